@@ -1,0 +1,38 @@
+set(plugin_file ${PROJECT_BINARY_DIR}/${WEFT_PLUGIN_DIR}/weft-plugin.so)
+
+# Compiler caches identify a compiler by the driver's file alone. With the plugin's digest compiled
+# in, a new plugin makes a new driver.
+add_custom_command(
+  OUTPUT PluginDigest.cpp
+  COMMAND ${CMAKE_COMMAND} -DPLUGIN=${plugin_file} -DOUTPUT=PluginDigest.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/WritePluginDigest.cmake
+  DEPENDS weft-plugin WritePluginDigest.cmake
+  VERBATIM)
+configure_file(Config.h.in Config.h @ONLY)
+
+add_library(weft-driver OBJECT
+  ClangCommand.cpp
+  Invocation.cpp
+  Main.cpp
+  Process.cpp
+  ResponseFile.cpp
+  Toolchain.cpp
+  WeftFlags.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/PluginDigest.cpp)
+target_include_directories(weft-driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# C and C++ each get a file of their own, so that a link to either keeps its language under any name.
+function(weft_add_driver target name alias)
+  set(bin ${PROJECT_BINARY_DIR}/bin)
+  add_executable(${target})
+  target_link_libraries(${target} PRIVATE weft-driver)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${bin})
+  add_custom_command(TARGET ${target} POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink ${name} ${bin}/${alias}
+    VERBATIM)
+  install(TARGETS ${target} RUNTIME DESTINATION bin)
+  install(FILES ${bin}/${alias} DESTINATION bin)
+endfunction()
+
+weft_add_driver(weftcc weftcc weft-clang)
+weft_add_driver(weftcxx weftc++ weft-clang++)

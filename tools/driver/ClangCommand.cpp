@@ -1,0 +1,60 @@
+// The driver never works out which of Clang's phases will run. It adds its flags to every command,
+// between markers that stop Clang from warning about the ones that it has no use for.
+
+#include "ClangCommand.h"
+
+#include "Toolchain.h"
+
+namespace fs = std::filesystem;
+
+namespace weft::driver {
+
+using Arguments = std::vector<std::string>;
+
+static void appendQuietly(Command &C, const Arguments &Flags) {
+  if (Flags.empty())
+    return;
+  C.emplace_back("--start-no-unused-arguments");
+  C.insert(C.end(), Flags.begin(), Flags.end());
+  C.emplace_back("--end-no-unused-arguments");
+}
+
+/// Loads the plugin into the front end and into the optimizer. A plain -mllvm would also reach the
+/// assembler and an LTO link, which do not load the plugin and so reject its options.
+static Arguments pluginFlags(const WeftFlags &Weft, const std::string &Plugin) {
+  Arguments Flags = {"-fplugin=" + Plugin, "-fpass-plugin=" + Plugin};
+  for (const std::string &Option : Weft.pluginOptions())
+    Flags.insert(Flags.end(), {"-Xclang", "-mllvm", "-Xclang", Option});
+  return Flags;
+}
+
+/// libtool links C++ libraries with `-shared -nostdlib` and lists the default libraries itself,
+/// but not OpenMP's. Clang then drops that runtime too, and no program links with the library.
+static Arguments openMPRuntimeFlags(const Invocation &Call, const fs::path &Clang) {
+  if (!Call.Shared || !Call.NoDefaultLibraries || !Call.OpenMPRuntime.starts_with("lib"))
+    return {};
+  return {"-L" + clangLibraryFolder(Clang).string(), "-l" + Call.OpenMPRuntime.substr(3)};
+}
+
+Command buildClangCommand(const Invocation &Call, const fs::path &Driver, bool Cxx) {
+  fs::path Clang = findClang(Driver);
+  Command C = {Clang};
+  if (Cxx && !Call.RunsInnerTool)
+    C.emplace_back("--driver-mode=g++");
+
+  Arguments Libraries;
+  if (!Call.Weft.Off && !Call.RunsInnerTool) {
+    appendQuietly(C, pluginFlags(Call.Weft, findPlugin(Driver)));
+    Libraries = openMPRuntimeFlags(Call, Clang);
+  }
+
+  // Libraries belong after the objects that need them, but no flag can follow a `--`.
+  if (Call.EndsWithInputs)
+    appendQuietly(C, Libraries);
+  C.insert(C.end(), Call.ClangArguments.begin(), Call.ClangArguments.end());
+  if (!Call.EndsWithInputs)
+    appendQuietly(C, Libraries);
+  return C;
+}
+
+} // namespace weft::driver

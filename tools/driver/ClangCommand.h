@@ -1,0 +1,19 @@
+// Turns the user's command line into Clang's.
+
+#ifndef WEFT_DRIVER_CLANGCOMMAND_H
+#define WEFT_DRIVER_CLANGCOMMAND_H
+
+#include "Invocation.h"
+#include "Process.h"
+
+#include <filesystem>
+
+namespace weft::driver {
+
+/// The Clang command that does what \p Call asks of the program \p Driver. \p Cxx selects the
+/// behaviour of `clang++`.
+Command buildClangCommand(const Invocation &Call, const std::filesystem::path &Driver, bool Cxx);
+
+} // namespace weft::driver
+
+#endif

@@ -1,0 +1,95 @@
+#include "Invocation.h"
+
+#include "ResponseFile.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+namespace weft::driver {
+
+/// Whether the argument after \p Flag is its value. Only values that may look like flags matter:
+/// `-Xlinker --version` does not ask for the compiler's version.
+static bool takesValue(std::string_view Flag) {
+  static constexpr auto Flags = std::to_array<std::string_view>(
+      {"-D", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-U", "-idirafter", "-imacros", "-include",
+       "-iquote", "-isystem", "-mllvm", "-o", "--for-linker", "--output"});
+  bool Forwards = Flag.starts_with("-X") && Flag != "-X" &&
+                  (Flag.find('=') == std::string_view::npos || Flag.starts_with("-Xopenmp-target"));
+  return Forwards || std::ranges::find(Flags, Flag) != Flags.end();
+}
+
+namespace {
+
+/// Sees each argument once, in the order in which Clang will see it.
+class Scanner {
+public:
+  explicit Scanner(Invocation &Result) : Result(Result) {}
+
+  /// Returns whether Clang should get \p Argument.
+  bool scan(std::string_view Argument) {
+    if (std::exchange(IsFirst, false))
+      Result.RunsInnerTool = Argument.starts_with("-cc1");
+    if (std::exchange(IsValue, false) || Result.EndsWithInputs || Result.RunsInnerTool)
+      return true;
+    if (Result.Weft.accept(Argument))
+      return false;
+    IsValue = takesValue(Argument);
+    noteClangFlag(Argument);
+    return true;
+  }
+
+private:
+  void noteClangFlag(std::string_view Flag) {
+    constexpr std::string_view RuntimePrefix = "-fopenmp=";
+    if (Flag == "--help" || Flag == "-help" || Flag == "--help-hidden")
+      Result.WantsHelp = true;
+    else if (Flag == "--version")
+      Result.WantsVersion = true;
+    else if (Flag == "--")
+      Result.EndsWithInputs = true;
+    else if (Flag == "-shared" || Flag == "--shared")
+      Result.Shared = true;
+    else if (Flag == "-nostdlib" || Flag == "--no-standard-libraries" || Flag == "-nodefaultlibs")
+      Result.NoDefaultLibraries = true;
+    else if (Flag == "-fno-openmp")
+      Result.OpenMPRuntime.clear();
+    else if (Flag == "-fopenmp")
+      Result.OpenMPRuntime = ChosenRuntime;
+    else if (Flag.starts_with(RuntimePrefix))
+      Result.OpenMPRuntime = ChosenRuntime = Flag.substr(RuntimePrefix.size());
+  }
+
+  Invocation &Result;
+  std::string ChosenRuntime = "libomp";
+  bool IsFirst = true;
+  bool IsValue = false;
+};
+
+} // namespace
+
+/// Scans a response file, and returns the argument that gives Clang its share of it.
+static std::string filterResponseFile(const std::string &Argument, const ResponseFile &File,
+                                      Scanner &Scan) {
+  std::vector<Word> Kept;
+  for (const Word &W : File.Words)
+    if (Scan.scan(W.Value))
+      Kept.push_back(W);
+  bool IsIntact = Kept.size() == File.Words.size() && !File.Consumed;
+  return IsIntact ? Argument : writeResponseFile(Kept);
+}
+
+Invocation parseInvocation(std::span<char *const> Arguments) {
+  Invocation Result;
+  Scanner Scan(Result);
+  for (std::string Argument : Arguments) {
+    if (std::optional<ResponseFile> File = readResponseFile(Argument))
+      Result.ClangArguments.push_back(filterResponseFile(Argument, *File, Scan));
+    else if (Scan.scan(Argument))
+      Result.ClangArguments.push_back(std::move(Argument));
+  }
+  return Result;
+}
+
+} // namespace weft::driver

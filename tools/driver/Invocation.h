@@ -1,0 +1,37 @@
+// Reads the user's command line: takes Weft's flags out, and notes the few Clang flags that matter.
+
+#ifndef WEFT_DRIVER_INVOCATION_H
+#define WEFT_DRIVER_INVOCATION_H
+
+#include "WeftFlags.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft::driver {
+
+struct Invocation {
+  WeftFlags Weft;
+  /// Everything else, in order. A response file is passed on unread wherever that is possible.
+  std::vector<std::string> ClangArguments;
+
+  bool WantsHelp = false;
+  bool WantsVersion = false;
+  /// `-cc1` and its kin: Clang's inner tools, which take none of the driver's flags.
+  bool RunsInnerTool = false;
+  /// There is a `--`, after which every argument is an input file.
+  bool EndsWithInputs = false;
+  bool Shared = false;
+  /// `-nostdlib` or `-nodefaultlibs`.
+  bool NoDefaultLibraries = false;
+  /// The OpenMP runtime that the flags ask for, such as "libomp"; empty without OpenMP.
+  std::string OpenMPRuntime;
+};
+
+/// \p Arguments excludes the program's name. Throws UsageError on a wrong `--weft-*` flag.
+Invocation parseInvocation(std::span<char *const> Arguments);
+
+} // namespace weft::driver
+
+#endif

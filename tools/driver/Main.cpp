@@ -1,0 +1,52 @@
+// weftcc and weftc++: Clang with Weft's plugin loaded.
+//
+// The driver edits the command line and then becomes Clang by `exec`. So a compile costs no extra
+// process, and the streams, the signals and the exit status are Clang's own.
+
+#include "ClangCommand.h"
+#include "Config.h"
+#include "Error.h"
+#include "Invocation.h"
+#include "Process.h"
+#include "Toolchain.h"
+
+#include <cstdio>
+
+namespace fs = std::filesystem;
+using namespace weft::driver;
+
+static bool namesCxx(const fs::path &Program) {
+  return Program.filename().string().find("++") != std::string::npos;
+}
+
+/// Answers `--help` or `--version`. Clang's text comes first, because build systems take the first
+/// version number that they see for the compiler's.
+static int describe(const Invocation &Call, const Command &Clang) {
+  if (int Status = runToEnd(Clang))
+    return Status;
+  if (Call.WantsHelp)
+    std::fputs(WeftFlags::help(), stdout);
+  else
+    std::printf("Weft version %s (plugin %s)\n", WeftVersion, PluginDigest);
+  return 0;
+}
+
+static int drive(const fs::path &CalledAs, std::span<char *const> Arguments) {
+  Invocation Call = parseInvocation(Arguments);
+  fs::path Driver = findDriver();
+  Command Clang = buildClangCommand(Call, Driver, namesCxx(Driver) || namesCxx(CalledAs));
+  if (!Call.Weft.Off && (Call.WantsHelp || Call.WantsVersion))
+    return describe(Call, Clang);
+  replaceProcess(Clang);
+}
+
+int main(int Argc, char **Argv) {
+  if (Argc < 1)
+    return 2;
+  try {
+    return drive(Argv[0], {Argv + 1, Argv + Argc});
+  } catch (const std::exception &Failure) {
+    std::fprintf(stderr, "%s: error: %s\n", fs::path(Argv[0]).filename().c_str(), Failure.what());
+    return dynamic_cast<const UsageError *>(&Failure) ? 2 : 1;
+  }
+}

@@ -1,0 +1,25 @@
+// Finds the files that the driver needs. Each function throws an Error that says what to install.
+
+#ifndef WEFT_DRIVER_TOOLCHAIN_H
+#define WEFT_DRIVER_TOOLCHAIN_H
+
+#include <filesystem>
+
+namespace weft::driver {
+
+/// The running driver, with links resolved.
+std::filesystem::path findDriver();
+
+/// The plugin, in the same tree as \p Driver.
+std::filesystem::path findPlugin(const std::filesystem::path &Driver);
+
+/// A Clang of the version that the plugin was built for: the one in WEFT_CLANG if that is set, else
+/// the first of the one beside \p Driver, the one that Weft was built with, and those on PATH.
+std::filesystem::path findClang(const std::filesystem::path &Driver);
+
+/// The `lib` folder of the installation that \p Clang belongs to.
+std::filesystem::path clangLibraryFolder(const std::filesystem::path &Clang);
+
+} // namespace weft::driver
+
+#endif

@@ -1,0 +1,31 @@
+// The flags that belong to Weft and never reach Clang.
+
+#ifndef WEFT_DRIVER_WEFTFLAGS_H
+#define WEFT_DRIVER_WEFTFLAGS_H
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::driver {
+
+struct WeftFlags {
+  bool Off = false;
+  bool Force = false;
+  /// The number of lanes, or 0 to let the cost model choose.
+  unsigned Width = 0;
+
+  /// Records \p Argument and returns true if it is a `--weft-*` flag. Throws UsageError if it is
+  /// not a valid one.
+  bool accept(std::string_view Argument);
+
+  /// The same choices, as the plugin's LLVM options.
+  std::vector<std::string> pluginOptions() const;
+
+  /// Weft's section of `--help`.
+  static const char *help();
+};
+
+} // namespace weft::driver
+
+#endif
