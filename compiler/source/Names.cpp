@@ -1,0 +1,40 @@
+#include "source/Names.h"
+
+#include "source/Record.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace weft {
+
+std::string accessedName(const Instruction &I) {
+  const std::optional<Record> &Source = Record::current();
+  if (!Source || !I.mayReadOrWriteMemory())
+    return {};
+  Position At = Source->positionOf(I.getDebugLoc());
+  // The loads of a[i] and of a[i][j] have one position; their types tell them apart.
+  if (isa<LoadInst>(I)) {
+    NameRole Role = I.getType()->isPointerTy() ? NameRole::PointerRead : NameRole::ValueRead;
+    return Source->nameAt(Role, At).str();
+  }
+  StringRef Name = Source->nameAt(NameRole::Written, At);
+  // The copy of a structure has the position of its source.
+  if (Name.empty() && !isa<StoreInst>(I))
+    Name = Source->nameAt(NameRole::ValueRead, At);
+  return Name.str();
+}
+
+std::string assignedName(const Instruction &I) {
+  const std::optional<Record> &Source = Record::current();
+  if (!Source)
+    return {};
+  for (const DILocation *Location = I.getDebugLoc(); Location; Location = Location->getInlinedAt())
+    if (StringRef Name = Source->nameAt(NameRole::Assigned, Source->positionOf(Location));
+        !Name.empty())
+      return Name.str();
+  return {};
+}
+
+} // namespace weft
