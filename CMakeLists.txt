@@ -24,8 +24,9 @@ include(cmake/FindToolchain.cmake)
 # its path from the driver's own folder.
 set(WEFT_PLUGIN_DIR lib/weft)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/compiler/CMakeLists.txt)
-  add_subdirectory(compiler)
-  install(TARGETS weft-plugin LIBRARY DESTINATION ${WEFT_PLUGIN_DIR})
-endif()
+add_subdirectory(compiler)
 add_subdirectory(tools/driver)
+
+install(TARGETS weft-plugin LIBRARY DESTINATION ${WEFT_PLUGIN_DIR})
+install(FILES LICENSE DESTINATION share/doc/weft)
+install(DIRECTORY docs/ DESTINATION share/doc/weft)

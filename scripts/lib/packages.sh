@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Makes sure that packages are there. They go by their Debian names everywhere.
+
+# The folder that holds LLVM's bin, include and lib. Fails without Clang.
+llvm_prefix() {
+  local clang
+  clang=$(command -v clang-22) && clang=$("$clang" -print-resource-dir) && echo "${clang%/lib*/clang/*}"
+}
+
+# Looks for a file of the package, so that a copy from any source counts.
+have_package() {
+  case $1 in
+    llvm-22-dev) [[ -e $(llvm_prefix)/include/llvm/Plugins/PassPlugin.h ]] ;;
+    libclang-22-dev) [[ -e $(llvm_prefix)/include/clang/Frontend/FrontendPluginRegistry.h ]] ;;
+    libomp-22-dev) clang-22 -fopenmp -fsyntax-only -include omp.h -x c /dev/null ;;
+    llvm-22-tools) [[ -x $(llvm_prefix)/bin/FileCheck && -x $(llvm_prefix)/bin/lit ]] ;;
+    lld-22) [[ -x $(llvm_prefix)/bin/ld.lld ]] ;;
+    ninja-build) command -v ninja ;;
+    python3-venv) python3 -c 'import ensurepip' ;;
+    *) type -P "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+is_debian_12() {
+  grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+# Installs those of the given packages that are missing, on Debian 12. Elsewhere it names them
+# and exits.
+require_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    have_package "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  ((EUID == 0)) || as_root=(sudo)
+  if ! is_debian_12 || { ((EUID != 0)) && ! have_package sudo; }; then
+    echo "Install these packages (Debian's names), then run this again: ${missing[*]}" >&2
+    exit 1
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
