@@ -1,0 +1,124 @@
+"""Gives a verdict on each nest of one file, by building it with Clang and with Weft."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from flags import flags_for
+from generator import NestId
+from programs import (
+    CLANG,
+    ENVIRONMENT,
+    Outcome,
+    Source,
+    build,
+    build_command,
+    completed,
+    describe,
+    run,
+    write_source,
+)
+
+REMARK = re.compile(
+    r"^(.+?):(\d+):\d+: remark: (.*) \[-Rpass(-missed)?=weft[^\]]*\]$", re.MULTILINE
+)
+DIAGNOSTIC_LINES = 6
+
+
+@dataclass
+class Verdict:
+    nest: NestId
+    transformed: bool = False
+    reasons: set[str] = field(default_factory=set)
+    failure: list[str] = field(default_factory=list)
+    clang_is_wrong: bool = False
+
+
+def read_remarks(diagnostics: str, source: Source, verdicts: dict[NestId, Verdict]) -> None:
+    for file, line, text, missed in REMARK.findall(diagnostics):
+        nest = source.nest_at(int(line))
+        if nest is None or Path(file).name != source.path.name:
+            continue
+        if missed:
+            # Without names and numbers, so that one cause makes one entry.
+            general = re.sub(r"(?<!\w)'[^']*'|`[^`]*`", "'_'", text)
+            verdicts[nest].reasons.add(re.sub(r"\d+", "N", general))
+        else:
+            verdicts[nest].transformed = True
+
+
+@dataclass(frozen=True)
+class Comparison:
+    weftcc: Path
+    directory: Path
+    keep: bool
+
+    def weft_command(self, nest: NestId) -> list[str]:
+        flags = flags_for(nest)
+        return [str(self.weftcc), *flags.common, *flags.weft, "-Rpass=weft", "-Rpass-missed=weft"]
+
+    def check(self, nests: Sequence[NestId]) -> list[Verdict]:
+        source = write_source(self.directory / f"nests-{nests[0]}+{len(nests)}.c", nests)
+        verdicts = self.compare(source)
+        if not self.keep:
+            for suffix in (".c", ".weft", ".clang", ".O0"):
+                source.path.with_suffix(suffix).unlink(missing_ok=True)
+        return verdicts
+
+    def compare(self, source: Source) -> list[Verdict]:
+        first = next(iter(source.lines))
+        clang = [CLANG, *flags_for(first).common]
+        verdicts = {nest: Verdict(nest) for nest in source.lines}
+        results = []
+        for compiler, suffix in ((clang, ".clang"), (self.weft_command(first), ".weft")):
+            program = source.path.with_suffix(suffix)
+            built = build(compiler, source, program)
+            if built.problem:
+                details = [line for line in built.errors.splitlines() if ": remark: " not in line]
+                summary = f"{Path(compiler[0]).name} {built.problem}"
+                return self.bisect(source, [summary, *details[:DIAGNOSTIC_LINES]])
+            read_remarks(built.errors, source, verdicts)
+            results.append(run(program, source))
+        expected, actual = results
+        suspects = [n for n in source.lines if actual[n] != expected[n] or not completed(actual[n])]
+        plain = self.unoptimized(clang, source) if suspects else {}
+        for nest in suspects:
+            if actual[nest] == plain.get(nest) and completed(actual[nest]):
+                verdicts[nest].clang_is_wrong = True
+                continue
+            verdicts[nest].failure = [
+                "wrong result" if completed(actual[nest]) else "the program did not finish",
+                f"weftcc:       {describe(actual[nest])}",
+                f"{CLANG}:     {describe(expected[nest])}",
+                f"{CLANG} -O0: {describe(plain[nest]) if plain else 'does not build'}",
+                *self.reproducer(nest),
+            ]
+        return list(verdicts.values())
+
+    def unoptimized(self, clang: list[str], source: Source) -> dict[NestId, Outcome]:
+        program = source.path.with_suffix(".O0")
+        return {} if build([*clang, "-O0"], source, program).problem else run(program, source)
+
+    def bisect(self, source: Source, failure: list[str]) -> list[Verdict]:
+        """Traces a failed build to its nests, and still judges the others."""
+        nests = list(source.lines)
+        if len(nests) == 1:
+            return [Verdict(nests[0], failure=failure + self.reproducer(nests[0]))]
+        half = len(nests) // 2
+        verdicts = self.check(nests[:half]) + self.check(nests[half:])
+        if not any(verdict.failure for verdict in verdicts):
+            together = f"only together with the nests up to {nests[-1]}"
+            verdicts[0].failure = [*failure, together, *self.reproducer(*nests)]
+        return verdicts
+
+    def reproducer(self, *nests: NestId) -> list[str]:
+        path = write_source(self.directory / f"failed-{nests[0]}.c", nests).path
+        program = path.with_suffix("")
+        settings = " ".join(f"{name}={value}" for name, value in ENVIRONMENT.items())
+        return [
+            f"reproducer: {path}",
+            f"build: {shlex.join(build_command(self.weft_command(nests[0]), path, program))}",
+            f"run:   {settings} OMP_NUM_THREADS=3 {shlex.quote(str(program))}",
+        ]
