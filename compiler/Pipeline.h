@@ -1,0 +1,19 @@
+#pragma once
+
+#include "support/Llvm.h"
+#include "support/Options.h"
+
+namespace weft {
+
+/// Plans every loop of a module and installs the plans that win.
+class Pipeline : public PassInfoMixin<Pipeline> {
+public:
+  explicit Pipeline(Options Choices) : Choices(Choices) {}
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const;
+  static StringRef name() { return "weft"; }
+
+private:
+  Options Choices;
+};
+
+} // namespace weft

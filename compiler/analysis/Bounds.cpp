@@ -1,0 +1,139 @@
+#include "analysis/Bounds.h"
+
+#include "support/Expand.h"
+
+namespace weft {
+
+static const SCEV *extreme(ScalarEvolution &SE, const SCEV *A, const SCEV *B, bool Least) {
+  if (const std::optional<APInt> Difference = SE.computeConstantDifference(A, B))
+    return Difference->isNegative() == Least ? A : B;
+  return Least ? SE.getSMinExpr(A, B) : SE.getSMaxExpr(A, B);
+}
+
+Interval hull(ScalarEvolution &SE, Interval A, Interval B) {
+  return {extreme(SE, A.Low, B.Low, true), extreme(SE, A.High, B.High, false)};
+}
+
+std::optional<Interval> Bounds::of(const SCEV *S) {
+  if (const auto Entry = Known.find(S); Entry != Known.end())
+    return Entry->second;
+  constexpr unsigned SizeBudget = 400;
+  std::optional<Interval> Result;
+  if (S->getExpressionSize() <= SizeBudget)
+    Result = compute(S);
+  if (!Result || !canExpand(SE, Result->Low) || !canExpand(SE, Result->High))
+    Result = ofSmallRange(S);
+  return Known[S] = Result;
+}
+
+std::optional<Interval> Bounds::compute(const SCEV *S) {
+  if (isFixed(S))
+    return Interval{S, S};
+  if (const auto *Induction = dyn_cast<SCEVAddRecExpr>(S))
+    return ofInduction(*Induction);
+  if (const auto *Product = dyn_cast<SCEVMulExpr>(S))
+    return ofProduct(*Product);
+  if (!isa<SCEVAddExpr, SCEVSMinExpr, SCEVSMaxExpr>(S))
+    return std::nullopt;
+  SmallVector<const SCEV *> Lows;
+  SmallVector<const SCEV *> Highs;
+  for (const SCEV *Operand : S->operands()) {
+    const std::optional<Interval> Range = of(Operand);
+    if (!Range)
+      return std::nullopt;
+    Lows.push_back(Range->Low);
+    Highs.push_back(Range->High);
+  }
+  if (isa<SCEVAddExpr>(S))
+    return Interval{SE.getAddExpr(Lows), SE.getAddExpr(Highs)};
+  return Interval{SE.getMinMaxExpr(S->getSCEVType(), Lows),
+                  SE.getMinMaxExpr(S->getSCEVType(), Highs)};
+}
+
+/// An index that its type or a mask keeps small, such as a byte into a table.
+std::optional<Interval> Bounds::ofSmallRange(const SCEV *S) {
+  constexpr unsigned MaxBits = 21;
+  const ConstantRange Range = SE.getSignedRange(S);
+  if (Range.isEmptySet() || Range.getMinSignedBits() > MaxBits)
+    return std::nullopt;
+  return Interval{SE.getConstant(Range.getSignedMin()), SE.getConstant(Range.getSignedMax())};
+}
+
+Interval Bounds::scaled(Interval Range, const SCEV *Factor) {
+  const SCEV *Low = SE.getMulExpr(Range.Low, Factor);
+  const SCEV *High = SE.getMulExpr(Range.High, Factor);
+  if (SE.isKnownNonNegative(Factor))
+    return {Low, High};
+  if (SE.isKnownNonPositive(Factor))
+    return {High, Low};
+  return hull(SE, {Low, Low}, {High, High});
+}
+
+std::optional<Interval> Bounds::ofProduct(const SCEVMulExpr &Product) {
+  SmallVector<const SCEV *> Fixed{SE.getOne(Product.getType())};
+  const SCEV *Changing = nullptr;
+  for (const SCEV *Factor : Product.operands())
+    if (isFixed(Factor))
+      Fixed.push_back(Factor);
+    else if (std::exchange(Changing, Factor))
+      return std::nullopt;
+  const std::optional<Interval> Range = of(Changing);
+  return Range ? std::optional(scaled(*Range, SE.getMulExpr(Fixed))) : std::nullopt;
+}
+
+const SCEV *Bounds::lastIteration(const Loop &L) {
+  const SCEV *Last = SE.getSymbolicMaxBackedgeTakenCount(&L);
+  if (isa<SCEVCouldNotCompute>(Last) || SE.getTypeSizeInBits(Last->getType()) > 64)
+    return nullptr;
+  Type *Wide = Type::getInt64Ty(L.getHeader()->getContext());
+  const SCEV *Result = SE.getNoopOrZeroExtend(Last, Wide);
+  if (Last != SE.getBackedgeTakenCount(&L) && SE.getUnsignedRangeMax(Result).ugt(MaxTrustedLimit)) {
+    if (!SE.isLoopInvariant(Result, Nest.getOutermostLoop()) || isa<SCEVConstant>(Result) ||
+        !canExpand(SE, Result))
+      return nullptr;
+    Limits.insert(Result);
+  }
+  return Result;
+}
+
+std::optional<Interval> Bounds::ofInduction(const SCEVAddRecExpr &Induction) {
+  const SCEV *Step = Induction.getStepRecurrence(SE);
+  if (!Induction.isAffine() || !isFixed(Step))
+    return std::nullopt;
+  const SCEV *Last = lastIteration(*Induction.getLoop());
+  const std::optional<Interval> Start = Last ? of(Induction.getStart()) : std::nullopt;
+  if (!Start)
+    return std::nullopt;
+  // Bounding the end as one expression keeps a triangular nest exact.
+  const std::optional<Interval> End =
+      of(SE.getAddExpr(Induction.getStart(), SE.getMulExpr(Step, Last)));
+  if (!End)
+    return std::nullopt;
+  if (SE.isKnownNonNegative(Step))
+    return Interval{Start->Low, End->High};
+  if (SE.isKnownNonPositive(Step))
+    return Interval{End->Low, Start->High};
+  return hull(SE, *Start, *End);
+}
+
+const SCEV *Bounds::widened(const SCEV *S, bool Signed) {
+  Type *Wide = Type::getInt64Ty(S->getType()->getContext());
+  if (isFixed(S))
+    return Signed || isa<SCEVConstant>(S) ? SE.getSignExtendExpr(S, Wide)
+                                          : SE.getZeroExtendExpr(S, Wide);
+  if (!isa<SCEVAddRecExpr, SCEVAddExpr, SCEVMulExpr>(S))
+    return nullptr;
+  SmallVector<const SCEV *> Operands;
+  for (const SCEV *Operand : S->operands()) {
+    // Steps and factors are far more often small and negative than huge.
+    const bool IsStart = isa<SCEVAddRecExpr>(S) && Operands.empty();
+    Operands.push_back(widened(Operand, Signed || !IsStart));
+    if (!Operands.back())
+      return nullptr;
+  }
+  if (const auto *Induction = dyn_cast<SCEVAddRecExpr>(S))
+    return SE.getAddRecExpr(Operands, Induction->getLoop(), SCEV::FlagAnyWrap);
+  return isa<SCEVAddExpr>(S) ? SE.getAddExpr(Operands) : SE.getMulExpr(Operands);
+}
+
+} // namespace weft

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "support/Llvm.h"
+
+namespace weft {
+
+/// The values from Low to High, both included, as signed 64-bit expressions.
+struct Interval {
+  const SCEV *Low, *High;
+};
+
+/// Finds the least and the greatest value that an expression takes while a loop nest runs.
+class Bounds {
+public:
+  /// Bounds are expressions that do not change in `Nest`.
+  Bounds(ScalarEvolution &SE, const Loop &Nest) : SE(SE), Nest(Nest) {}
+
+  /// `S` must be a 64-bit integer.
+  std::optional<Interval> of(const SCEV *S);
+
+  /// The trip limits, of loops that may end sooner, that the bounds so far rest on. The bounds
+  /// hold only if each is at most MaxTrustedLimit; beyond that their arithmetic could overflow.
+  [[nodiscard]] ArrayRef<const SCEV *> limits() const { return Limits.getArrayRef(); }
+  static constexpr uint64_t MaxTrustedLimit = uint64_t{1} << 32;
+
+  /// `S`, a narrower integer, computed in 64 bits: equal to `S` in its low bits. Null unless `S` is
+  /// made of sums, products and inductions.
+  const SCEV *widened(const SCEV *S, bool Signed);
+
+private:
+  [[nodiscard]] bool isFixed(const SCEV *S) const { return SE.isLoopInvariant(S, &Nest); }
+  std::optional<Interval> compute(const SCEV *S);
+  std::optional<Interval> ofInduction(const SCEVAddRecExpr &Induction);
+  std::optional<Interval> ofProduct(const SCEVMulExpr &Product);
+  std::optional<Interval> ofSmallRange(const SCEV *S);
+  const SCEV *lastIteration(const Loop &L);
+  Interval scaled(Interval Range, const SCEV *Factor);
+
+  ScalarEvolution &SE;
+  const Loop &Nest;
+  SmallSetVector<const SCEV *, 4> Limits;
+  DenseMap<const SCEV *, std::optional<Interval>> Known;
+};
+
+/// The smallest interval that holds both.
+Interval hull(ScalarEvolution &SE, Interval A, Interval B);
+
+} // namespace weft

@@ -1,0 +1,59 @@
+#pragma once
+
+// Tests of whether two references with the same base collide in different iterations.
+
+#include "analysis/References.h"
+
+namespace weft {
+
+/// No plan has more lanes, so iterations further apart always run in their original order.
+constexpr unsigned MaxLanes = 64;
+
+/// Two references, and which of them lanes in lockstep finish before they start the other.
+struct ReferencePair {
+  const Reference &A, &B;
+  bool AFirst, BFirst;
+};
+
+/// What constants alone say about a pair.
+struct Collisions {
+  /// Whether they may touch the same byte at all, and in one iteration.
+  bool Ever = true, SameIteration = true;
+  /// Whether they may do so in different iterations.
+  bool Carried = true;
+  /// The least distance between two iterations at which lockstep would reorder them.
+  unsigned Distance = 1;
+  /// Whether a run-time test could add nothing to this.
+  bool IsExact = false;
+};
+
+Collisions collisionsOf(const ReferencePair &Pair, ScalarEvolution &SE);
+
+/// A run-time test: it passes if all comparisons of any one alternative hold.
+class Condition {
+public:
+  struct Comparison {
+    CmpInst::Predicate Predicate;
+    const SCEV *Left, *Right;
+    bool operator==(const Comparison &) const = default;
+  };
+  using Alternative = SmallVector<Comparison, 4>;
+
+  /// Adds an alternative, less what is known to hold; drops it if it is known to fail.
+  void allow(ScalarEvolution &SE, ArrayRef<Comparison> Comparisons);
+  /// Adds the two ways in which intervals can be disjoint.
+  void allowApart(ScalarEvolution &SE, Interval A, Interval B);
+
+  [[nodiscard]] bool isAlwaysTrue() const;
+  [[nodiscard]] bool isAlwaysFalse() const { return Alternatives.empty(); }
+  Value *emit(ScalarEvolution &SE, Instruction *Before) const;
+  bool operator==(const Condition &) const = default;
+
+private:
+  SmallVector<Alternative, 4> Alternatives;
+};
+
+/// The test that any `Span` consecutive iterations of the pair can run in lockstep.
+Condition lockstepTest(const ReferencePair &Pair, const SCEV *Span, ScalarEvolution &SE);
+
+} // namespace weft

@@ -1,0 +1,89 @@
+#include "analysis/Frequency.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/ProfDataUtils.h"
+
+namespace weft {
+
+static constexpr StringLiteral ProfileTag = "weft.profile";
+
+void setProfile(const Loop &L, const LoopProfile &Profile) {
+  LLVMContext &Context = L.getHeader()->getContext();
+  SmallVector<Metadata *> Figures;
+  for (const double Figure : {Profile.Trips, Profile.ClangGain, Profile.BestGain})
+    Figures.push_back(ConstantAsMetadata::get(ConstantFP::get(Context, APFloat(Figure))));
+  for (Instruction &I : *L.getHeader())
+    if (isa<PHINode>(I) || I.isTerminator())
+      I.setMetadata(ProfileTag, MDNode::get(Context, Figures));
+}
+
+LoopProfile profileOf(const Loop &L) {
+  for (const Instruction &I : *L.getHeader())
+    if (const MDNode *Figures = I.getMetadata(ProfileTag)) {
+      auto Figure = [&](unsigned Position) {
+        return mdconst::extract<ConstantFP>(Figures->getOperand(Position))
+            ->getValue()
+            .convertToDouble();
+      };
+      return {Figure(0), Figure(1), Figure(2)};
+    }
+  return {};
+}
+
+double estimateTrips(const Loop &L, ScalarEvolution &SE, double IfUnknown) {
+  if (const unsigned Exact = SE.getSmallConstantTripCount(&L))
+    return Exact;
+  const unsigned Most = SE.getSmallConstantMaxTripCount(&L);
+  return Most == 0 ? IfUnknown : std::min<double>(Most, IfUnknown);
+}
+
+static bool leadsIntoLoop(const BasicBlock *Block, const LoopInfo &Loops) {
+  const BasicBlock *Next = Block->getSingleSuccessor();
+  return Next && Loops.isLoopHeader(Next) && !Loops.getLoopFor(Next)->contains(Block);
+}
+
+static double chanceOf(const BranchInst &Branch, unsigned Side, const LoopInfo &Loops) {
+  constexpr double LoopIsEntered = 0.9;
+  uint64_t Weights[2] = {}; // NOLINT(*-c-arrays)
+  if (extractBranchWeights(Branch, Weights[0], Weights[1]) && Weights[0] + Weights[1] > 0)
+    return static_cast<double>(Weights[Side]) / static_cast<double>(Weights[0] + Weights[1]);
+  const bool Enters = leadsIntoLoop(Branch.getSuccessor(Side), Loops);
+  if (Enters != leadsIntoLoop(Branch.getSuccessor(1 - Side), Loops))
+    return Enters ? LoopIsEntered : 1 - LoopIsEntered;
+  return 0.5;
+}
+
+Frequencies estimateFrequencies(const Function &F, const LoopInfo &Loops,
+                                function_ref<double(const BranchInst &, double)> Widen) {
+  Frequencies Result;
+  for (const BasicBlock *Block : ReversePostOrderTraversal<const Function *>(&F)) {
+    const Loop *Around = Loops.getLoopFor(Block);
+    const bool IsFirst = Block->isEntryBlock() || Loops.isLoopHeader(Block);
+    const double Own = Result[Block] = IsFirst ? 1 : std::min(Result[Block], 1.0);
+    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    for (unsigned Side = 0; Branch && Side < Branch->getNumSuccessors(); ++Side) {
+      const BasicBlock *To = Branch->getSuccessor(Side);
+      if (Loops.isLoopHeader(To))
+        continue;
+      if (Around && !Around->contains(To)) {
+        // The exits of a loop share the times that it is entered.
+        const Loop *Left = Around;
+        while (Left->getParentLoop() && !Left->getParentLoop()->contains(To))
+          Left = Left->getParentLoop();
+        SmallVector<BasicBlock *> Exiting;
+        Left->getExitingBlocks(Exiting);
+        const double Share = 1.0 / static_cast<double>(Exiting.size());
+        const double Entered = Result.lookup(Left->getLoopPreheader());
+        Result[To] += Entered * (Widen ? Widen(*Branch, Share) : Share);
+      } else if (Branch->isUnconditional() || (Around && Around->isLoopExiting(Block))) {
+        Result[To] += Own;
+      } else {
+        const double Chance = chanceOf(*Branch, Side, Loops);
+        Result[To] += Own * (Widen ? Widen(*Branch, Chance) : Chance);
+      }
+    }
+  }
+  return Result;
+}
+
+} // namespace weft

@@ -1,0 +1,139 @@
+#include "analysis/ScalarCost.h"
+
+#include "lanes/Machine.h"
+
+#include "llvm/Analysis/LoopIterator.h"
+
+namespace weft {
+namespace {
+
+constexpr double CallCost = 40, MispredictionCost = 2;
+
+bool isSquareRoot(const Instruction &I) {
+  return PatternMatch::match(&I, PatternMatch::m_Sqrt(PatternMatch::m_Value()));
+}
+
+double latencyOf(const Instruction &I) {
+  if (isSquareRoot(I))
+    return 18;
+  if (I.getOpcode() == Instruction::FDiv || I.isIntDivRem())
+    return 12;
+  if (isa<LoadInst>(I))
+    return 5;
+  if (isa<PHINode, FreezeInst, TruncInst, BitCastInst>(I) || I.getOpcode() == Instruction::FNeg)
+    return 0;
+  if (isa<CallBase>(I) && !Machine::computesInline(cast<CallBase>(I)))
+    return CallCost;
+  if (I.getType()->isFloatingPointTy() && !isa<SelectInst>(I))
+    return isa<CallBase>(I) ? 4 : 3;
+  return I.getOpcode() == Instruction::Mul || isa<FCmpInst>(I) ? 3 : 1;
+}
+
+/// Whether the branch tests data, which the processor will sometimes guess wrong.
+bool testsData(const BranchInst &Branch, const LoopInfo &Loops) {
+  const Loop *Around = Loops.getLoopFor(Branch.getParent());
+  if (Branch.isUnconditional() || Branch.hasMetadata(LLVMContext::MD_prof) ||
+      (Around && Around->isLoopExiting(Branch.getParent())))
+    return false;
+  SmallSetVector<const Instruction *, 8> Feeding;
+  Feeding.insert(&Branch);
+  for (unsigned Next = 0; Next < Feeding.size() && Next < 8; ++Next) {
+    if (isa<LoadInst, FCmpInst>(Feeding[Next]))
+      return true;
+    for (const Value *Operand : Feeding[Next]->operands())
+      if (const auto *I = dyn_cast<Instruction>(Operand); I && (!Around || Around->contains(I)))
+        Feeding.insert(I);
+  }
+  return false;
+}
+
+double bodyCost(const Function &F, const LoopInfo &Loops, const Loop *L, const Frequencies &Often,
+                InnerLoops Credit) {
+  double Total = 0;
+  for (const BasicBlock &Block : F) {
+    if (Loops.getLoopFor(&Block) != L)
+      continue;
+    double Own = 0;
+    for (const Instruction &I : Block)
+      Own += scalarCost(I);
+    if (const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator()))
+      Own += testsData(*Branch, Loops) ? MispredictionCost : 0;
+    Total += Often.lookup(&Block) * Own;
+  }
+  for (const Loop *Inner : L ? L->getSubLoops() : Loops.getTopLevelLoops()) {
+    constexpr double Entering = 3;
+    const LoopProfile Profile = profileOf(*Inner);
+    const double Gain = Credit == InnerLoops::Scalar    ? 1
+                        : Credit == InnerLoops::ByClang ? Profile.ClangGain
+                                                        : Profile.BestGain;
+    // A gain is over the loop as Clang compiles the loops inside it.
+    const InnerLoops Deeper = Gain > 1 ? InnerLoops::ByClang : Credit;
+    Total += Often.lookup(Inner->getLoopPreheader()) *
+             (Entering + (Profile.Trips * bodyCost(F, Loops, Inner, Often, Deeper) / Gain));
+  }
+  return L ? std::max(Total, recurrenceLatency(*L, Loops, Often)) : Total;
+}
+
+} // namespace
+
+double scalarCost(const Instruction &I) {
+  const bool IsDouble = I.getType()->isDoubleTy();
+  if (isSquareRoot(I))
+    return IsDouble ? 8.5 : 5;
+  if (I.getOpcode() == Instruction::FDiv)
+    return IsDouble ? 4.5 : 3;
+  if (I.getOpcode() == Instruction::FRem)
+    return CallCost;
+  if (I.isIntDivRem())
+    return isa<Constant>(I.getOperand(1)) ? 1.2 : 6;
+  if (isa<PHINode, GetElementPtrInst, FreezeInst, TruncInst, SExtInst, ZExtInst, BitCastInst,
+          PtrToIntInst, IntToPtrInst, ExtractValueInst, InsertValueInst, AllocaInst, ReturnInst>(
+          I) ||
+      I.getOpcode() == Instruction::FNeg)
+    return 0;
+  if (const auto *Call = dyn_cast<CallBase>(&I); Call && !Machine::computesInline(*Call)) {
+    const Function *Callee = Call->getCalledFunction();
+    if (Callee && Callee->getName() == "weft.state")
+      return 0;
+    return isa<MemIntrinsic>(I) ? CallCost / 2 : CallCost;
+  }
+  if (const auto *Branch = dyn_cast<BranchInst>(&I))
+    return Branch->isConditional() ? 0.5 : 0;
+  if (isa<StoreInst>(I))
+    return 0.7;
+  if (isa<AtomicRMWInst>(I))
+    return 10;
+  if (isa<CastInst, FCmpInst>(I))
+    return 0.8;
+  return isa<LoadInst>(I) || I.getType()->isFloatingPointTy() ? 0.45 : 0.28;
+}
+
+double recurrenceLatency(const PHINode &Phi, const LoopInfo &Loops, const Frequencies &Often) {
+  Loop &L = *Loops.getLoopFor(Phi.getParent());
+  LoopBlocksRPO Order(&L);
+  Order.perform(&Loops);
+  DenseMap<const Value *, double> Ready{{&Phi, 0}};
+  for (const BasicBlock *Block : Order)
+    for (const Instruction &I : *Block)
+      for (const Value *Operand : I.operands())
+        if (const auto Entry = Ready.find(Operand);
+            Entry != Ready.end() && !(isa<PHINode>(I) && Loops.isLoopHeader(Block))) {
+          const double Done = Entry->second + (latencyOf(I) * Often.lookup(Block));
+          const double Before = Ready.lookup(&I);
+          Ready[&I] = std::max(Before, Done);
+        }
+  return Ready.lookup(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+}
+
+double recurrenceLatency(const Loop &L, const LoopInfo &Loops, const Frequencies &Often) {
+  double Longest = 0;
+  for (const PHINode &Phi : L.getHeader()->phis())
+    Longest = std::max(Longest, recurrenceLatency(Phi, Loops, Often));
+  return Longest;
+}
+
+double scalarCost(const Function &F, const LoopInfo &Loops, const Loop *L, InnerLoops Credit) {
+  return bodyCost(F, Loops, L, estimateFrequencies(F, Loops), Credit);
+}
+
+} // namespace weft

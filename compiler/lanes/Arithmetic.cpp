@@ -1,0 +1,104 @@
+#include "lanes/Emitter.h"
+
+namespace weft {
+namespace {
+
+/// The instruction as it is, on the values of lane 0. That lane may be off and hold anything, while
+/// the other lanes of a strided value are derived from it; so it may promise nothing.
+Value *emitScalar(Emitter &E, Instruction &I) {
+  const bool IsStrided = any_of(I.operands(), [&](Value *V) { return !E.shapeOf(V).isUniform(); });
+  if (IsStrided && I.getOpcode() == Instruction::Or)
+    return E.Builder.CreateAdd(E.held(I.getOperand(0)), E.held(I.getOperand(1)));
+  Instruction *Copy = I.clone();
+  for (Use &Operand : Copy->operands())
+    Operand = E.held(Operand);
+  Copy->dropUBImplyingAttrsAndMetadata();
+  if (I.getType()->isIntOrPtrTy())
+    Copy->dropPoisonGeneratingAnnotations();
+  return E.Builder.Insert(Copy);
+}
+
+Value *emitPrivateArray(Emitter &E, const AllocaInst &Array) {
+  constexpr uint64_t CacheLine = 64;
+  AllocaInst *Storage =
+      stackVariable(E.Builder, ArrayType::get(E.Builder.getInt8Ty(), laneStrideOf(Array) * E.Width),
+                    std::max(Array.getAlign(), Align(CacheLine)));
+  if (!E.Lanes.Values.isInterleaved(Array))
+    return Storage;
+  E.Arrays[&Array] = Storage;
+  return ConstantPointerNull::get(Array.getType());
+}
+
+/// Lanes that are off divide by one. No vector unit divides integers, but a quotient of 32-bit
+/// numbers is exact in double precision.
+Value *emitDivision(Emitter &E, BinaryOperator &I) {
+  IRBuilder<> &Builder = E.Builder;
+  Value *Dividend = E.vector(I.getOperand(0));
+  Value *Divisor = E.vector(I.getOperand(1));
+  Type *Ty = Dividend->getType();
+  if (!isSafeToSpeculativelyExecute(&I))
+    Divisor = blend(Builder, E.Mask, Divisor, ConstantInt::get(Ty, 1));
+  if (isa<Constant>(I.getOperand(1)) || Ty->getScalarSizeInBits() > 32)
+    return Builder.CreateBinOp(I.getOpcode(), Dividend, Divisor);
+  const bool IsSigned = I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::SRem;
+  auto Real = [&](Value *V) {
+    return Builder.CreateCast(IsSigned ? Instruction::SIToFP : Instruction::UIToFP, V,
+                              widen(Builder.getDoubleTy(), E.Width));
+  };
+  Value *Quotient = Builder.CreateCast(IsSigned ? Instruction::FPToSI : Instruction::FPToUI,
+                                       Builder.CreateFDiv(Real(Dividend), Real(Divisor)), Ty);
+  if (I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::UDiv)
+    return Quotient;
+  return Builder.CreateSub(Dividend, Builder.CreateMul(Quotient, Divisor));
+}
+
+Value *emitVector(Emitter &E, Instruction &I) {
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    return emitCall(E, *Call);
+  if (I.isIntDivRem())
+    return emitDivision(E, cast<BinaryOperator>(I));
+  auto ScalarIfUniform = [&](Value *V) {
+    return E.shapeOf(V).isUniform() ? E.held(V) : E.vector(V);
+  };
+  if (auto *Select = dyn_cast<SelectInst>(&I); Select && I.getType()->isStructTy())
+    return blend(E.Builder, ScalarIfUniform(Select->getCondition()),
+                 E.vector(Select->getTrueValue()), E.vector(Select->getFalseValue()));
+  Instruction *Copy = I.clone();
+  Copy->mutateType(widen(I.getType(), E.Width));
+  Copy->dropUnknownNonDebugMetadata({LLVMContext::MD_fpmath});
+  Copy->setMetadata(LLVMContext::MD_prof, nullptr);
+  // An address must stay an address for every lane, since lanes are moved to and from memory in
+  // bulk.
+  if (isa<GetElementPtrInst>(I))
+    Copy->dropPoisonGeneratingFlags();
+  bool HasVector = false;
+  for (Use &Operand : Copy->operands()) {
+    const bool MayBeScalar =
+        isa<GetElementPtrInst>(I) || (isa<SelectInst>(I) && Operand.getOperandNo() == 0);
+    Operand = MayBeScalar ? ScalarIfUniform(Operand) : E.vector(Operand);
+    HasVector |= Operand->getType()->isVectorTy();
+  }
+  if (!HasVector && isa<GetElementPtrInst>(I))
+    Copy->setOperand(0, E.vector(I.getOperand(0)));
+  return E.Builder.Insert(Copy);
+}
+
+} // namespace
+
+void emitInstruction(Emitter &E, Instruction &I) {
+  E.Builder.SetCurrentDebugLocation(I.getDebugLoc());
+  if (isa<LoadInst, StoreInst>(I)) {
+    if (const auto Group = E.Lanes.Groups.find(&I); Group != E.Lanes.Groups.end())
+      emitAccesses(E, Group->second);
+    return;
+  }
+  Value *Result = nullptr;
+  if (const auto *Array = dyn_cast<AllocaInst>(&I))
+    Result = emitPrivateArray(E, *Array);
+  else
+    Result = E.shapeOf(&I).isVarying() ? emitVector(E, I) : emitScalar(E, I);
+  if (!I.getType()->isVoidTy())
+    E.define(I, Result);
+}
+
+} // namespace weft

@@ -1,0 +1,214 @@
+#include "lanes/LaneCost.h"
+
+#include "analysis/ScalarCost.h"
+
+#include "plan/Plan.h"
+
+#include <cmath>
+
+namespace weft {
+namespace {
+
+class Estimator {
+public:
+  Estimator(const Spmd &Lanes, unsigned Width, bool Masked)
+      : Lanes(Lanes), Target(Lanes.Target), Layout(Lanes.function().getDataLayout()), Width(Width),
+        Masked(Masked), PerIteration(estimateFrequencies(Lanes.function(), Lanes.Loops)),
+        Often(estimateFrequencies(Lanes.function(), Lanes.Loops,
+                                  [&](const BranchInst &Branch, double Chance) {
+                                    return anyLaneTakes(Branch, Chance);
+                                  })) {}
+
+  double body(const Loop *L) {
+    constexpr double AnyLaneTest = 1.5, LoopEntry = 3;
+    double Total = 0;
+    for (const Step &S : Lanes.Order.bodyOf(L).Steps) {
+      if (S.Inner) {
+        // A divergent loop runs as long as its slowest lane.
+        const double Waiting = S.Diverges ? 1 + (0.2 * std::log2(Width)) : 1;
+        Total += Often.lookup(S.Inner->getLoopPreheader()) *
+                 (LoopEntry + (profileOf(*S.Inner).Trips * Waiting * body(S.Inner)));
+        continue;
+      }
+      double Own = (S.Skip ? AnyLaneTest + maskCost() : 0) + (S.Diverges ? 2 * maskCost() : 0);
+      for (const Instruction &I : *S.Block)
+        Own += instruction(I, S);
+      Total += Often.lookup(S.Block) * Own;
+    }
+    if (!L)
+      return Total;
+    if (Lanes.Order.bodyOf(L).Diverges)
+      Total += AnyLaneTest + maskCost();
+    // Independent registers hide each other's latency, but never perfectly.
+    return std::hypot(Total + spills(*L), recurrenceLatency(*L, Lanes.Loops, Often));
+  }
+
+private:
+  [[nodiscard]] double anyLaneTakes(const BranchInst &Branch, double Chance) const {
+    const bool Diverges =
+        Branch.isConditional() && !Lanes.Values.of(Branch.getCondition()).isUniform();
+    return Diverges ? 1 - std::pow(1 - Chance, Width) : Chance;
+  }
+
+  [[nodiscard]] unsigned bitsOf(Type *Ty) const {
+    return Ty->isSized() ? Layout.getTypeSizeInBits(Ty).getFixedValue() : 0;
+  }
+
+  /// Vector pipes are taken to be at most 256 bits wide.
+  [[nodiscard]] double units(unsigned ElementBits) const {
+    return std::max(1.0,
+                    static_cast<double>(ElementBits * Width) / std::min(Target.RegisterBits, 256U));
+  }
+
+  [[nodiscard]] double registers(unsigned ElementBits) const {
+    return std::max(1.0, static_cast<double>(ElementBits * Width) / Target.RegisterBits);
+  }
+
+  [[nodiscard]] double maskCost() const { return Target.HasMaskRegisters ? 0.5 : 0.3 * units(32); }
+
+  /// The loads and stores that a loop needs once its live vectors outnumber the registers.
+  [[nodiscard]] double spills(const Loop &L) const {
+    SmallPtrSet<const Value *, 16> Invariant;
+    double Carried = 0;
+    double Largest = 1;
+    for (const BasicBlock *Block : L.blocks())
+      for (const Instruction &I : *Block) {
+        if (!Lanes.Values.of(&I).isVarying() || Lanes.Loops.getLoopFor(Block) != &L)
+          continue;
+        if (!I.getType()->isPointerTy())
+          Largest = std::max(Largest, registers(bitsOf(I.getType())));
+        if (isa<PHINode>(I) && Block == L.getHeader())
+          Carried += registers(bitsOf(I.getType()));
+        else if (!isa<GetElementPtrInst>(I))
+          for (const Value *Operand : I.operands())
+            if (L.isLoopInvariant(Operand) && Lanes.Values.of(Operand).isVarying())
+              Invariant.insert(Operand);
+      }
+    double Live = Carried + (2 * Largest);
+    for (const Value *V : Invariant)
+      Live += registers(bitsOf(V->getType()));
+    return std::max(0.0, Live - Target.Registers) * 1.5 * units(64) / registers(64);
+  }
+
+  [[nodiscard]] double records(const AccessGroup &G, bool IsMasked) const {
+    const auto Fields = static_cast<double>(std::abs(G.Fields));
+    const auto Used = static_cast<double>(G.Members.size());
+    const double Size = units(G.ElementBytes * 8);
+    double Cost = Fields * Size * (G.isStore() ? 1 : 0.5);
+    if (G.Fields != 1)
+      Cost += Used * Fields * Size * (Target.HasMaskRegisters ? 0.3 : 0.45);
+    if (!IsMasked && !(G.isStore() && G.hasGaps()))
+      return Cost;
+    if (!Target.masksMemory(IntegerType::get(G.Place->getContext(), 8 * G.movedBytes())))
+      return rows(G, true, Used);
+    return Cost + (Fields * Size * (Target.HasMaskRegisters ? 0.2 : G.isStore() ? 5 : 0.7));
+  }
+
+  [[nodiscard]] double rows(const AccessGroup &G, bool IsMasked, double Moves = 1) const {
+    const bool IsComputed = Lanes.Values.of(getLoadStorePointerOperand(G.Place)).isVarying();
+    const auto Used = static_cast<double>(G.Members.size());
+    // Many streams at once also crowd the cache and the integer registers.
+    const double Crowding = Width > 16 ? 1.3 : 1;
+    const double PerLane =
+        (G.isStore() ? 1.1 : 0.7) + (IsComputed ? 0.5 : 0) + (IsMasked ? 0.5 : 0);
+    return (Width * PerLane * Moves * Crowding) +
+           (Used * std::log2(Used) * units(G.ElementBytes * 8) * 0.4);
+  }
+
+  [[nodiscard]] double memory(const AccessGroup &G, const Step &S) const {
+    const bool IsMasked = (Masked || !S.HasAllLanes) && !isStripBufferAccess(*G.Place);
+    switch (G.How) {
+    case AccessGroup::Kind::Uniform:
+      return G.isStore() && !Lanes.Values.of(G.Place->getOperand(0)).isUniform() ? 5 : 0.6;
+    case AccessGroup::Kind::Private:
+      if (!Lanes.Values.of(getLoadStorePointerOperand(G.Place)).isUniform())
+        return rows(G, IsMasked);
+      return units(G.ElementBytes * 8) * (!G.isStore() ? 0.5 : IsMasked ? 2 : 1);
+    case AccessGroup::Kind::Records:
+      return records(G, IsMasked);
+    case AccessGroup::Kind::Rows:
+      return rows(G, IsMasked);
+    }
+    llvm_unreachable("unknown kind of access");
+  }
+
+  [[nodiscard]] double call(const CallBase &Call, const Step &S) const {
+    if (const Spmd *Clone = Lanes.cloneFor(Call))
+      return 5 + laneCost(*Clone, Width, true);
+    if (const auto Routine = Target.vectorRoutineFor(Call, Width))
+      return scalarCost(Call) * Width / Routine->Width;
+    const double Active = PerIteration.lookup(S.Block) / std::max(Often.lookup(S.Block), 1e-9);
+    return 15 + (Width * std::min(Active, 1.0) * (scalarCost(Call) + 4));
+  }
+
+  [[nodiscard]] double division(const Instruction &I) const {
+    const unsigned Bits = bitsOf(I.getType());
+    if (isa<Constant>(I.getOperand(1)))
+      return Bits > 32 ? 2.5 * Width : 3 * units(Bits);
+    return Bits > 32 ? 8.0 * Width : 8 * units(64);
+  }
+
+  [[nodiscard]] double instruction(const Instruction &I, const Step &S) const {
+    if (isa<LoadInst, StoreInst>(I)) {
+      const auto Group = Lanes.Groups.find(&I);
+      return Group == Lanes.Groups.end() ? 0 : memory(Group->second, S);
+    }
+    // Addresses are computed lane by lane, as part of the accesses that use them.
+    if (I.isTerminator() || !Lanes.Values.of(&I).isVarying() || isa<GetElementPtrInst>(I))
+      return scalarCost(I);
+    unsigned Bits =
+        isa<SelectInst>(I) || I.getNumOperands() == 0 ? 0 : bitsOf(I.getOperand(0)->getType());
+    Bits = std::max(Bits, bitsOf(I.getType()));
+    if (Bits == 1)
+      return maskCost();
+    if (const auto *Phi = dyn_cast<PHINode>(&I))
+      return Lanes.Order.isJoin(*S.Block) ? 0.4 * units(Bits) * (Phi->getNumIncomingValues() - 0.5)
+                                          : 0;
+    if (const auto *Call = dyn_cast<CallBase>(&I); Call && !Machine::computesInline(*Call))
+      return call(*Call, S);
+    if (I.isIntDivRem())
+      return division(I);
+    if (isa<FreezeInst, BitCastInst, PtrToIntInst, IntToPtrInst, ExtractValueInst, InsertValueInst>(
+            I) ||
+        I.getOpcode() == Instruction::FNeg)
+      return 0;
+    const bool IsWideConversion =
+        isa<FPToSIInst, FPToUIInst>(I)
+            ? bitsOf(I.getType()) > 32
+            : isa<SIToFPInst, UIToFPInst>(I) && bitsOf(I.getOperand(0)->getType()) > 32;
+    if (Bits > 64 || I.getOpcode() == Instruction::FRem ||
+        (IsWideConversion && !Target.HasMaskRegisters))
+      return Width * (scalarCost(I) + 1);
+    if (I.getOpcode() == Instruction::Mul && Bits == 64 && !Target.HasMaskRegisters)
+      return 2.5 * units(Bits);
+    return units(Bits) * std::max(scalarCost(I), 0.35) * (isa<FCmpInst, CastInst>(I) ? 0.7 : 1);
+  }
+
+  const Spmd &Lanes;
+  const Machine &Target;
+  const DataLayout &Layout;
+  const unsigned Width;
+  const bool Masked;
+  const Frequencies PerIteration, Often;
+};
+
+} // namespace
+
+double laneCost(const Spmd &Lanes, unsigned Width, bool Masked) {
+  return Estimator(Lanes, Width, Masked).body(nullptr);
+}
+
+unsigned lanesPerRegister(const Spmd &Lanes) {
+  constexpr unsigned NestedWeight = 16;
+  SmallMapVector<unsigned, unsigned, 4> Votes;
+  for (const Instruction &I : instructions(Lanes.function())) {
+    Type *Ty = isa<StoreInst>(I) ? getLoadStoreType(&I) : I.getType();
+    const unsigned Bits = Ty->getScalarSizeInBits();
+    if (Lanes.Values.of(&I).isVarying() && Bits >= 8 && Bits <= 64 && !isa<SExtInst, ZExtInst>(I))
+      Votes[bit_ceil(Bits)] += (Lanes.Loops.getLoopFor(I.getParent()) ? NestedWeight : 1) * Bits;
+  }
+  const unsigned Bits = Votes.empty() ? 32 : max_element(Votes, less_second())->first;
+  return std::max(2U, Lanes.Target.RegisterBits / Bits);
+}
+
+} // namespace weft

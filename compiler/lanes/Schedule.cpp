@@ -1,0 +1,120 @@
+#include "lanes/Schedule.h"
+
+#include "lanes/LaneCost.h"
+
+#include <cmath>
+
+namespace weft {
+namespace {
+
+std::unique_ptr<Spmd> analyse(const Kernel &K) {
+  SmallVector<Shape> Parameters(Stage::FirstCarried, Shape::strided(1));
+  Parameters.append(K.Carried.size(), Shape::varying());
+  Parameters.append(K.Inputs.size(), Shape::uniform());
+  return Spmd::of(*K.Code, Parameters);
+}
+
+class Chooser {
+public:
+  Chooser(const Plan &P, const Baseline &Loop, Schedule &S) : P(P), Loop(Loop), S(S) {}
+
+  /// The cycles for one strip, less its ordered stages.
+  double strip(unsigned Width, bool Masked) {
+    const auto [Entry, IsNew] = Strips.try_emplace({Width, Masked});
+    if (!IsNew)
+      return Entry->second;
+    const double Overhead = (Masked ? 4 : 1) + (P.Before ? 4 : 0) + (P.After ? 4 : 0);
+    double Cost = Overhead + laneCost(*S.Parallel, Width, Masked);
+    if (S.Inspector && !S.InspectsOnce)
+      Cost += 2 + laneCost(*S.Inspector, Width, Masked) +
+              (static_cast<double>(P.Checks.Disjoint.size()) * Width * (1 + (Width / 4.0))) +
+              (static_cast<double>(P.Checks.Hulls.size()) * 10);
+    return Entry->second = Cost;
+  }
+
+  /// The cycles for a whole loop of `Count` iterations.
+  double run(uint64_t Count, unsigned Width, unsigned TailWidth) {
+    constexpr double Call = 6;
+    const auto Reductions =
+        static_cast<double>(P.Parallel.Folds.size() + (2 * P.Parallel.Choices.size()));
+    const uint64_t Whole = Count / Width;
+    const uint64_t Rest = Count % Width;
+    double Cost = Call + Loop.Guard + (Reductions * 2 * std::log2(Width)) +
+                  (static_cast<double>(Whole) *
+                   std::hypot(strip(Width, false) + (Width * Loop.Ordered), Width * Loop.Latency));
+    if (TailWidth == 0)
+      return Cost + (static_cast<double>(Rest) * Loop.Original);
+    return Cost + (static_cast<double>(divideCeil(Rest, TailWidth)) * strip(TailWidth, true)) +
+           (static_cast<double>(Rest) * std::max(Loop.Ordered, Loop.Latency));
+  }
+
+  /// The cycles for one iteration, over a spread of trip counts where the real one is unknown.
+  double expected(unsigned Width, unsigned TailWidth) {
+    const auto Trips = static_cast<uint64_t>(Loop.Trips);
+    if (Loop.TripsAreKnown)
+      return run(Trips, Width, TailWidth) / Loop.Trips;
+    constexpr std::array Spread{0.11, 0.23, 0.41, 0.79, 1.0, 2.3, 7.9};
+    double Total = 0;
+    for (const double Factor : Spread) {
+      const uint64_t Count = std::max<uint64_t>(2, static_cast<uint64_t>(Loop.Trips * Factor));
+      Total += std::min(run(Count, Width, TailWidth) / static_cast<double>(Count), Loop.Original);
+    }
+    return Total / Spread.size();
+  }
+
+  void consider(unsigned Width, unsigned Natural, bool NeedsTail) {
+    // More code has to earn its place.
+    constexpr double Margin = 0.96;
+    unsigned BestTail = NeedsTail ? std::min(Width, Natural) : 0;
+    for (unsigned Tail = std::min(Width, Natural); Tail <= Width; Tail *= 2)
+      if (expected(Width, Tail) < Margin * expected(Width, BestTail))
+        BestTail = Tail;
+    const double Cost = expected(Width, BestTail);
+    if (S.Width == 0 || Cost < Margin * S.Cost) {
+      S.Width = Width;
+      S.TailWidth = BestTail;
+      S.Cost = Cost;
+    }
+  }
+
+  uint64_t breakEven() {
+    constexpr uint64_t Limit = 4096;
+    constexpr double Margin = 1.15;
+    uint64_t Count = 2;
+    while (Count < Limit &&
+           Margin * run(Count, S.Width, S.TailWidth) > Loop.Original * static_cast<double>(Count))
+      ++Count;
+    return Count;
+  }
+
+private:
+  const Plan &P;
+  const Baseline &Loop;
+  Schedule &S;
+  DenseMap<std::pair<unsigned, unsigned>, double> Strips;
+};
+
+} // namespace
+
+Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Choices) {
+  Schedule S;
+  S.Parallel = analyse(P.Parallel);
+  if (P.Inspector) {
+    S.Inspector = analyse(*P.Inspector);
+    S.InspectsOnce = P.Checks.Spans.empty() &&
+                     P.Inspector->function().getArg(Stage::IndexParameter)->use_empty();
+  }
+  const unsigned Widest = bit_floor(P.Parallel.MaxWidth);
+  const unsigned Natural = std::min(lanesPerRegister(*S.Parallel), Widest);
+  Chooser Costs(P, Loop, S);
+  constexpr unsigned MaxRegisters = 4;
+  if (Choices.Width != 0)
+    Costs.consider(std::min(Choices.Width, Widest), Natural, Choices.Force);
+  else
+    for (unsigned Width = Natural; Width <= std::min(Widest, MaxRegisters * Natural); Width *= 2)
+      Costs.consider(Width, Natural, Choices.Force);
+  S.MinCount = Choices.Force ? 1 : Costs.breakEven();
+  return S;
+}
+
+} // namespace weft

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "lanes/Spmd.h"
+#include "plan/Plan.h"
+#include "support/Options.h"
+
+namespace weft {
+
+/// How a plan runs on lanes.
+struct Schedule {
+  std::unique_ptr<Spmd> Parallel, Inspector;
+  /// Whether the inspection gives the same answer for every strip.
+  bool InspectsOnce = false;
+  unsigned Width = 0;
+  /// The width of the masked strips for the iterations that are left over, or zero if those go
+  /// back to the original loop.
+  unsigned TailWidth = 0;
+  /// Below this many iterations, the original loop is expected to be faster.
+  uint64_t MinCount = 1;
+  /// The expected cycles for one iteration.
+  double Cost = 0;
+};
+
+/// What the cost model knows about the loop that a plan would replace.
+struct Baseline {
+  /// The cycles for one iteration of the original loop, and of the ordered stages together.
+  double Original, Ordered;
+  /// The cycles from one iteration to the next that the ordered stages' variables need.
+  double Latency;
+  /// The cycles that the guard takes.
+  double Guard;
+  double Trips;
+  bool TripsAreKnown;
+};
+
+/// Chooses the widths at which the plan is expected to run fastest.
+Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Choices);
+
+} // namespace weft

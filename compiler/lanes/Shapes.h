@@ -1,0 +1,64 @@
+#pragma once
+
+#include "support/Llvm.h"
+
+namespace weft {
+
+/// How a value differs from one lane to the next.
+class Shape {
+public:
+  static Shape uniform() { return strided(0); }
+  /// Each lane holds `Stride` more than the one before, in the wrapping arithmetic of its type.
+  static Shape strided(int64_t Stride) { return Shape(Stride); }
+  static Shape varying() { return Shape(std::nullopt); }
+
+  [[nodiscard]] bool isUniform() const { return Stride == 0; }
+  [[nodiscard]] bool isVarying() const { return !Stride; }
+  /// Zero for a varying shape.
+  [[nodiscard]] int64_t stride() const { return Stride.value_or(0); }
+  bool operator==(const Shape &) const = default;
+
+private:
+  explicit Shape(std::optional<int64_t> Stride) : Stride(Stride) {}
+  std::optional<int64_t> Stride;
+};
+
+using BlockSet = SmallPtrSet<const BasicBlock *, 16>;
+
+/// The shapes of a function's values.
+class Shapes {
+public:
+  Shapes(const Function &F, ArrayRef<Shape> Parameters);
+
+  /// Recomputes them, given the blocks at which lanes arrive by different edges or at different
+  /// times.
+  void solve(const BlockSet &Joins);
+
+  [[nodiscard]] Shape of(const Value *V) const { return find(V).value_or(Shape::varying()); }
+
+  /// The private array that `Access` touches, if that array is laid out by lane: element k of all
+  /// lanes side by side. Pointers into such an array stand for offsets into one lane's copy.
+  [[nodiscard]] const AllocaInst *interleavedArrayOf(const Instruction &Access) const {
+    return InterleavedAccesses.lookup(&Access);
+  }
+  [[nodiscard]] bool isInterleaved(const AllocaInst &Array) const {
+    return InterleavedArrays.contains(&Array);
+  }
+
+private:
+  void tryToInterleave(const AllocaInst &Array);
+  [[nodiscard]] std::optional<Shape> find(const Value *V) const;
+  [[nodiscard]] Shape transfer(const Instruction &I, const BlockSet &Joins) const;
+  [[nodiscard]] Shape ofArithmetic(const Instruction &I) const;
+  [[nodiscard]] Shape ofAddress(const GetElementPtrInst &Address) const;
+
+  const Function &F;
+  DenseMap<const Value *, Shape> Known;
+  SmallPtrSet<const AllocaInst *, 4> InterleavedArrays;
+  DenseMap<const Instruction *, const AllocaInst *> InterleavedAccesses;
+};
+
+/// The distance between two lanes' copies of a variable that is not laid out by lane.
+uint64_t laneStrideOf(const AllocaInst &Variable);
+
+} // namespace weft

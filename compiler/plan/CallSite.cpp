@@ -1,0 +1,107 @@
+#include "plan/CallSite.h"
+
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+namespace weft {
+namespace {
+
+/// Copies the computation of a part of the state out of the loop, for a given iteration.
+Value *stateAt(IRBuilder<> &Builder, Value *V, const Loop &L, DenseMap<Value *, Value *> &Known) {
+  if (Value *Copy = Known.lookup(V))
+    return Copy;
+  if (L.isLoopInvariant(V))
+    return V;
+  Instruction *Copy = cast<Instruction>(V)->clone();
+  Copy->dropPoisonGeneratingAnnotations();
+  Copy->dropUnknownNonDebugMetadata();
+  for (Use &Operand : Copy->operands())
+    Operand = stateAt(Builder, Operand, L, Known);
+  return Known[V] = Builder.Insert(Copy);
+}
+
+void replaceLoop(Draft &D, const Runner &Run) {
+  const Loop &L = D.loop();
+  Instruction *End = D.guardEnd();
+  IRBuilder<> Builder(End);
+  Builder.SetCurrentDebugLocation(sourceLocationOf(D.Source));
+  SmallVector<Value *> Arguments{D.Count};
+  for (const PHINode *Phi : Run.Carried)
+    Arguments.push_back(Phi->getIncomingValueForBlock(End->getParent()));
+  append_range(Arguments, Run.Inputs);
+  Value *Ran = Builder.CreateCall(Run.Code, Arguments);
+
+  Value *Done = Builder.CreateExtractValue(Ran, 0);
+  DenseMap<Value *, Value *> Known{{D.Index, Done}};
+  for (auto [Position, Phi] : enumerate(Run.Carried))
+    Known[Phi] = Builder.CreateExtractValue(Ran, Position + 1);
+  SmallVector<Value *> Returned{D.RunsToEnd ? Builder.CreateICmpEQ(Done, D.Count)
+                                            : Builder.getFalse()};
+  for (Value *Part : D.State->args())
+    Returned.push_back(stateAt(Builder, Part, L, Known));
+  Builder.CreateAggregateRet(Returned.data(), Returned.size());
+  End->eraseFromParent();
+  Instruction *Start = D.function().getEntryBlock().getTerminator();
+  Start->setOperand(0, Builder.getTrue());
+  D.tidy();
+}
+
+/// The loop that is left may be too hard for Clang's vectorizer, which warns if a pragma asked for
+/// it.
+void withdrawRequestToVectorize(const Site &Where) {
+  Instruction *BackEdge = Where.Latch->getTerminator();
+  const MDNode *Hints = BackEdge->getMetadata(LLVMContext::MD_loop);
+  if (!Hints)
+    return;
+  SmallVector<Metadata *> Kept{nullptr};
+  for (const MDOperand &Hint : drop_begin(Hints->operands())) {
+    const auto *Entry = dyn_cast<MDTuple>(Hint.get());
+    const auto *Name =
+        Entry && Entry->getNumOperands() > 0 ? dyn_cast<MDString>(Entry->getOperand(0)) : nullptr;
+    if (!Name || !(Name->getString().starts_with("llvm.loop.vectorize.") ||
+                   Name->getString() == "llvm.loop.parallel_accesses"))
+      Kept.push_back(Hint.get());
+  }
+  MDNode *Fewer = MDNode::getDistinct(BackEdge->getContext(), Kept);
+  Fewer->replaceOperandWith(0, Fewer);
+  BackEdge->setMetadata(LLVMContext::MD_loop, Fewer);
+}
+
+} // namespace
+
+void installCallSite(Draft &D, const Runner &Run) {
+  replaceLoop(D, Run);
+  const Site &Where = D.Where;
+  // Installing another loop's call site may have split the preheader.
+  BasicBlock *Preheader = *find_if(predecessors(Where.Header),
+                                   [&](const BasicBlock *From) { return From != Where.Latch; });
+  Instruction *Entry = Preheader->getTerminator();
+  IRBuilder<> Builder(Entry);
+  DebugLoc Location = sourceLocationOf(D.Source);
+  if (DISubprogram *Scope = Preheader->getParent()->getSubprogram(); Scope && !Location)
+    Location = DILocation::get(Scope->getContext(), 0, 0, Scope);
+  Builder.SetCurrentDebugLocation(Location);
+  CallInst *Call = Builder.CreateCall(&D.function(), D.Inputs);
+
+  DenseMap<const Value *, Value *> Final;
+  unsigned Position = 0;
+  for (PHINode &Phi : Where.Header->phis()) {
+    Value *Resumed = Builder.CreateExtractValue(Call, ++Position);
+    Phi.setIncomingValueForBlock(Preheader, Resumed);
+    if (const auto *Next = dyn_cast<Instruction>(Phi.getIncomingValueForBlock(Where.Latch));
+        Next && D.Source.contains(Next))
+      Final[Next] = Resumed;
+  }
+  if (D.RunsToEnd) {
+    for (PHINode &Out : Where.Exit->phis()) {
+      Value *Last = Out.getIncomingValueForBlock(Where.Latch);
+      Out.addIncoming(Final.contains(Last) ? Final[Last] : Last, Preheader);
+    }
+    Builder.CreateCondBr(Builder.CreateExtractValue(Call, 0), Where.Exit, Where.Header);
+    Entry->eraseFromParent();
+  }
+  withdrawRequestToVectorize(Where);
+  inlineCall(*Call);
+}
+
+} // namespace weft

@@ -1,0 +1,84 @@
+#include "plan/Guard.h"
+
+#include "plan/Inspection.h"
+#include "support/Expand.h"
+
+namespace weft {
+
+std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, const Evidence &Why,
+                                  unsigned Width) {
+  ScalarEvolution &SE = D.evolution();
+  std::vector<Condition> Tests;
+  auto Add = [&](const Condition &Test) {
+    if (!Test.isAlwaysTrue() && !is_contained(Tests, Test))
+      Tests.push_back(Test);
+  };
+
+  // Different bases are compared whole: what is read of each, and what is written. A hoisted load
+  // stays by itself, since it is often a member of the very struct whose array is written.
+  using Group = std::pair<const SCEV *, unsigned>;
+  auto GroupOf = [](const Reference &R) {
+    return Group(R.Base, Draft::isUnchanging(*R.I) ? 2 : static_cast<unsigned>(R.Writes));
+  };
+  DenseMap<Group, Interval> Hulls;
+  SetVector<std::pair<Group, Group>> Compared;
+  SmallPtrSet<const Reference *, 32> Counted;
+  const SCEV *Count = SE.getSCEV(D.Count);
+  const SCEV *Span = SE.getSMinExpr(Count, SE.getConstant(Count->getType(), Width));
+  for (const Dependence *Dep : Why.Guarded) {
+    if (Dep->Across == Dependence::Kind::Distance) {
+      Add(lockstepTest(Memory.pairOf(*Dep), Span, SE));
+      continue;
+    }
+    const Interval A = Dep->A->Whole.value_or(Interval{});
+    const Interval B = Dep->B->Whole.value_or(Interval{});
+    if (Dep->A->Base == Dep->B->Base) {
+      Condition Apart;
+      Apart.allowApart(SE, A, B);
+      Add(Apart);
+      continue;
+    }
+    for (auto [R, Bytes] : {std::pair(Dep->A, A), std::pair(Dep->B, B)})
+      if (Counted.insert(R).second) {
+        Interval &Hull = Hulls.try_emplace(GroupOf(*R), Bytes).first->second;
+        Hull = hull(SE, Hull, Bytes);
+      }
+    if (!Compared.contains({GroupOf(*Dep->B), GroupOf(*Dep->A)}))
+      Compared.insert({GroupOf(*Dep->A), GroupOf(*Dep->B)});
+  }
+  for (const auto &[A, B] : Compared) {
+    Condition Apart;
+    Apart.allowApart(SE, addressesOf(SE, A.first, Hulls.lookup(A)),
+                     addressesOf(SE, B.first, Hulls.lookup(B)));
+    Add(Apart);
+  }
+  return Tests;
+}
+
+void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Limits,
+                  uint64_t MinCount, bool NeedsTeam) {
+  ScalarEvolution &SE = D.evolution();
+  IRBuilder<> Builder(D.guardEnd());
+  // Stamps count iterations in 32 bits.
+  Value *LongEnough = Builder.CreateICmpULE(Builder.CreateSub(D.Count, Builder.getInt64(MinCount)),
+                                            Builder.getInt64(INT32_MAX - MinCount));
+  Value *Passes = Builder.getTrue();
+  for (const SCEV *Limit : Limits)
+    Passes = Builder.CreateAnd(expandTest(SE, CmpInst::ICMP_ULE, Limit,
+                                          SE.getConstant(Limit->getType(), Bounds::MaxTrustedLimit),
+                                          D.guardEnd()),
+                               Passes);
+  for (const Condition &Test : Tests)
+    Passes = Builder.CreateAnd(Test.emit(SE, D.guardEnd()), Passes);
+  if (NeedsTeam) {
+    const FunctionCallee TeamSize =
+        D.function().getParent()->getOrInsertFunction("omp_get_num_threads", Builder.getInt32Ty());
+    Passes = Builder.CreateAnd(
+        Builder.CreateICmpSGT(Builder.CreateCall(TeamSize), Builder.getInt32(1)), Passes);
+  }
+  // LLVM sinks the arithmetic of the tests below the first branch, so short loops skip it.
+  D.require(LongEnough);
+  D.require(Passes);
+}
+
+} // namespace weft

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "plan/Evidence.h"
+
+namespace weft {
+
+/// The tests that the evidence asks of the guard, for strips of `Width` iterations.
+std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, const Evidence &Why,
+                                  unsigned Width);
+
+/// Adds the tests to the draft's guard, after one that there are at least `MinCount` iterations.
+/// `Limits` are the trip limits that their bounds rest on. Ends references to the draft's analyses.
+void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Limits,
+                  uint64_t MinCount, bool NeedsTeam);
+
+} // namespace weft

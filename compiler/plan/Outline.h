@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace weft {
+
+/// Copies the stages out of the draft's loop into functions of their own.
+Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Carried &Variables,
+             const Inspection &Checks);
+
+} // namespace weft

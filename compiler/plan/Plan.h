@@ -1,0 +1,74 @@
+#pragma once
+
+// The two values on which the compiler turns. Front ends make them and back ends consume them.
+
+#include "analysis/Reductions.h"
+#include "plan/Inspection.h"
+
+namespace weft {
+
+/// Some of the work of one iteration, as a function:
+///
+///   {carried..., results...} stage(i64 index, i64 slot, carried..., inputs...)
+///
+/// `slot` is the iteration's position in its strip. The variables on its stack are its own.
+struct Stage {
+  static constexpr unsigned IndexParameter = 0, SlotParameter = 1, FirstCarried = 2;
+
+  std::unique_ptr<Scratch> Code;
+  /// The draft's variables that it takes from the previous iteration and returns for the next.
+  SmallVector<PHINode *> Carried;
+  /// The draft's values that are the same in all iterations. An `alloca` among them is a strip
+  /// buffer: the stage gets an array of such variables, one for each slot.
+  SmallVector<Value *> Inputs;
+
+  [[nodiscard]] Function &function() const { return Code->function(); }
+};
+
+/// Memory that a kernel reaches through one pointer.
+struct Region {
+  /// The draft's value for that pointer; null if the kernel loads it.
+  Value *Base = nullptr;
+  bool IsRead = false, IsWritten = false;
+  /// Whether the guard can compute all that is touched, as opposed to finding out from the data.
+  bool IsBounded = true;
+};
+
+/// A stage whose iterations may run side by side, on any part of the iteration space. Each of its
+/// accesses is in the alias scope of its region, and excludes those of the regions it never meets.
+struct Kernel : Stage {
+  SmallVector<Region> Regions;
+  /// Every carried variable belongs to one of these.
+  SmallVector<Fold, 2> Folds;
+  SmallVector<Choice, 1> Choices;
+  /// Whether iterations must advance in lockstep, at most MaxWidth at a time, or may take any
+  /// order.
+  bool NeedsLockstep = false;
+  unsigned MaxWidth = MaxLanes;
+};
+
+/// Stages that run one after another on each strip of a loop's iterations.
+struct Plan {
+  /// Runs first, and may hand the rest of the iterations back to the original loop.
+  std::optional<Kernel> Inspector;
+  Inspection Checks;
+  std::optional<Stage> Before;
+  Kernel Parallel;
+  /// Returns Checks.Hit after its carried variables, if there is one.
+  std::optional<Stage> After;
+
+  [[nodiscard]] SmallVector<const Stage *, 4> stages() const {
+    SmallVector<const Stage *, 4> Result{&Parallel};
+    if (Inspector)
+      Result.push_back(&*Inspector);
+    for (const std::optional<Stage> *Ordered : {&Before, &After})
+      if (*Ordered)
+        Result.push_back(&**Ordered);
+    return Result;
+  }
+};
+
+/// Whether `I` stores to or loads from a strip buffer, where lanes that are off do no harm.
+bool isStripBufferAccess(const Instruction &I);
+
+} // namespace weft

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "analysis/Frequency.h"
+#include "lanes/Schedule.h"
+
+namespace weft {
+
+/// A loop that can run on lanes, ready to be lowered and installed.
+struct Candidate {
+  std::unique_ptr<Draft> Copy;
+  Plan Stages;
+  Schedule OnLanes;
+  /// The expected speed-up over the loop as Clang compiles it, and over the best that plans for the
+  /// loops inside it would make of it.
+  double Gain = 1, GainOverInner = 1;
+  /// Whether the guard may well fail every time.
+  bool IsDoubtful = false;
+  /// What stays in iteration order, if anything does.
+  std::optional<Refusal> Ordered;
+  /// What the plan rests on and does, in words that follow "runs on 8 lanes".
+  std::string Description;
+};
+
+/// What is known about the loops inside the one being planned, by header.
+using Profiles = DenseMap<const BasicBlock *, LoopProfile>;
+
+/// Makes a plan for `L`, without changing its function, or says why there is none.
+Obstacle planLoop(Loop &L, const Profiles &Inner, const Options &Choices,
+                  FunctionAnalysisManager &Analyses, Candidate &Result);
+
+} // namespace weft

@@ -1,0 +1,61 @@
+#include "plan/Regions.h"
+
+#include "llvm/IR/MDBuilder.h"
+
+namespace weft {
+
+SmallVector<Region> markRegions(const Draft &D, const Dependences &Memory, const Evidence &Why) {
+  SmallVector<Region> Regions;
+  DenseMap<const SCEV *, unsigned> Numbers;
+  for (const Reference &R : Memory.References) {
+    const auto [Entry, IsNew] = Numbers.try_emplace(R.Base, Regions.size());
+    if (IsNew)
+      Regions.emplace_back();
+    Region &Own = Regions[Entry->second];
+    if (const auto *Base = dyn_cast_or_null<SCEVUnknown>(R.Base);
+        Base && D.loop().isLoopInvariant(Base->getValue()))
+      Own.Base = Base->getValue();
+    (R.Writes ? Own.IsWritten : Own.IsRead) = true;
+    Own.IsBounded &= R.Whole.has_value();
+  }
+
+  SmallPtrSet<const Dependence *, 32> Disjoint;
+  for (const Dependence *Dep : Why.Guarded)
+    if (Dep->Across == Dependence::Kind::Overlap)
+      Disjoint.insert(Dep);
+  for (const Dependence *Dep : Why.Inspected)
+    if (Dep->A->Whole || Dep->B->Whole)
+      Disjoint.insert(Dep);
+  DenseSet<std::pair<unsigned, unsigned>> MayMeet;
+  for (const Dependence &Dep : Memory.All)
+    if (!Disjoint.contains(&Dep)) {
+      MayMeet.insert({Numbers[Dep.A->Base], Numbers[Dep.B->Base]});
+      MayMeet.insert({Numbers[Dep.B->Base], Numbers[Dep.A->Base]});
+    }
+
+  LLVMContext &Context = D.function().getContext();
+  MDBuilder Builder(Context);
+  MDNode *Domain = Builder.createAnonymousAliasScopeDomain("weft");
+  SmallVector<Metadata *> Scopes;
+  for (size_t Number = 0; Number < Regions.size(); ++Number)
+    Scopes.push_back(Builder.createAnonymousAliasScope(Domain));
+  for (Instruction *I : D.body()) {
+    I->setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    I->setMetadata(LLVMContext::MD_noalias, nullptr);
+    I->setMetadata(LLVMContext::MD_access_group, nullptr);
+  }
+  for (const Reference &R : Memory.References) {
+    if (!isa<LoadInst, StoreInst>(R.I) || !D.loop().contains(R.I))
+      continue;
+    const unsigned Own = Numbers[R.Base];
+    SmallVector<Metadata *> Excluded;
+    for (unsigned Other = 0; Other < Regions.size(); ++Other)
+      if (Other != Own && !MayMeet.contains({Own, Other}))
+        Excluded.push_back(Scopes[Other]);
+    R.I->setMetadata(LLVMContext::MD_alias_scope, MDNode::get(Context, Scopes[Own]));
+    R.I->setMetadata(LLVMContext::MD_noalias, MDNode::get(Context, Excluded));
+  }
+  return Regions;
+}
+
+} // namespace weft

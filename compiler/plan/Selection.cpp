@@ -1,0 +1,151 @@
+#include "plan/Selection.h"
+
+#include "analysis/ClangVectorizer.h"
+#include "prepare/Screen.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace weft {
+namespace {
+
+constexpr const char *PassName = "weft";
+
+/// The estimates are rough, so a plan has to promise this much to replace Clang's code.
+constexpr double MinGain = 1.3;
+/// An outer loop must beat the plans inside it by this much.
+constexpr double MinGainOverInner = 1.1;
+
+class Selector {
+public:
+  Selector(Function &F, const Options &Choices, FunctionAnalysisManager &Analyses)
+      : F(F), Choices(Choices), Analyses(Analyses), Remarks(&F), WholeFunction(screenFunction(F)) {
+    const DataLayout &Layout = F.getDataLayout();
+    if (!WholeFunction && (Machine(F, Analyses).RegisterBits == 0 || Layout.isBigEndian() ||
+                           Layout.getPointerSizeInBits() != 64))
+      WholeFunction = Refusal{"UnsupportedTarget", "the target is not a 64-bit little-endian "
+                                                   "processor with vector registers"};
+  }
+
+  std::vector<std::unique_ptr<Candidate>> run() {
+    const LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
+    for (Loop *L : reverse(Loops)) {
+      consider(*L);
+      decide(*L, nullptr);
+      Outcomes.clear();
+    }
+    return std::move(Chosen);
+  }
+
+private:
+  struct Outcome {
+    std::unique_ptr<Candidate> Plan;
+    Refusal Why;
+  };
+
+  static Refusal refuseSlow(const Candidate &C) {
+    if (C.Gain >= MinGain)
+      return {"InnerLoopIsBetter", "a loop inside it gains as much from lanes"};
+    if (C.Ordered)
+      return {C.Ordered->Name, C.Ordered->Reason + ", and too little work is left beside that"};
+    return {"NotProfitable",
+            formatv("lanes would gain too little (an estimated {0:F1}x)", std::max(C.Gain, 1.0))};
+  }
+
+  static std::string describeEstimate(const Candidate &C) {
+    const Schedule &S = C.OnLanes;
+    return formatv(
+        "estimate: {0:F1} cycles an iteration on {1} lanes against {2:F1}; worth it from "
+        "{3} iterations; the last ones run {4}",
+        S.Cost, S.Width, S.Cost * C.Gain, S.MinCount,
+        S.TailWidth == 0 ? "in the original loop"
+                         : "on " + std::to_string(S.TailWidth) + " masked lanes");
+  }
+
+  /// Inner loops first, since an outer plan is measured against theirs.
+  void consider(Loop &L) {
+    for (Loop *Inner : L)
+      consider(*Inner);
+    Outcome Own = plan(L);
+    Outcomes[&L] = std::move(Own);
+  }
+
+  Outcome plan(Loop &L) {
+    if (WholeFunction)
+      return {nullptr, *WholeFunction};
+    const std::optional<double> ByClang = gainFromClangVectorizer(L, Analyses);
+    if (ByClang)
+      Known[L.getHeader()] = {.ClangGain = *ByClang, .BestGain = *ByClang};
+    if (ByClang && !Choices.Force)
+      return {nullptr, {"LeftToClang", "Clang's own vectorizer can take it as it is"}};
+    auto C = std::make_unique<Candidate>();
+    if (Obstacle Why = planLoop(L, Known, Choices, Analyses, *C))
+      return {nullptr, *Why};
+    report<OptimizationRemarkAnalysis>(L, "Estimate", describeEstimate(*C));
+    if (!Choices.Force && (C->Gain < MinGain || C->GainOverInner < MinGainOverInner))
+      return {nullptr, refuseSlow(*C)};
+    if (!C->IsDoubtful)
+      Known[L.getHeader()].BestGain = std::max(C->Gain, 1.0);
+    return {std::move(C), {}};
+  }
+
+  /// `Covering` is a loop around `L` whose plan makes one for `L` needless.
+  void decide(Loop &L, const Loop *Covering) {
+    Outcome &Own = Outcomes[&L];
+    if (Covering) {
+      report<OptimizationRemarkMissed>(
+          L, "OuterLoopOnLanes",
+          "each lane runs this loop for itself, since the loop around it" + lineOf(*Covering) +
+              " is on lanes");
+    } else if (!Own.Plan) {
+      report<OptimizationRemarkMissed>(L, Own.Why.Name, "loop left as it is: " + Own.Why.Reason);
+    } else {
+      report<OptimizationRemark>(
+          L, "OnLanes",
+          formatv("loop runs on {0} lanes{1}", Own.Plan->OnLanes.Width, Own.Plan->Description));
+      const Candidate &C = *Own.Plan;
+      if (!C.IsDoubtful && !Choices.Force)
+        Covering = &L;
+      Chosen.push_back(std::move(Own.Plan));
+    }
+    for (Loop *Inner : L)
+      decide(*Inner, Covering);
+  }
+
+  static std::string lineOf(const Loop &L) {
+    const DebugLoc Start = sourceLocationOf(L);
+    return Start ? " (line " + std::to_string(Start.getLine()) + ")" : "";
+  }
+
+  template <typename Remark> void report(const Loop &L, StringRef Name, const std::string &Text) {
+    // Inlining and unswitching copy loops; one remark for each position and outcome is enough.
+    const DebugLoc Start = sourceLocationOf(L);
+    if (!Remarks.enabled() || (directivesOf(L).Synthetic && Name != "OnLanes") ||
+        (Start && !Said.insert(formatv("{0}:{1}:{2}:{3}", Start->getFilename(), Start.getLine(),
+                                       Start.getCol(), Text)
+                                   .str())
+                       .second))
+      return;
+    Remarks.emit([&] { return Remark(PassName, Name, Start, L.getHeader()) << Text; });
+  }
+
+  Function &F;
+  const Options &Choices;
+  FunctionAnalysisManager &Analyses;
+  OptimizationRemarkEmitter Remarks;
+  Obstacle WholeFunction;
+  Profiles Known;
+  DenseMap<const Loop *, Outcome> Outcomes;
+  StringSet<> Said;
+  std::vector<std::unique_ptr<Candidate>> Chosen;
+};
+
+} // namespace
+
+std::vector<std::unique_ptr<Candidate>> selectPlans(Function &F, const Options &Choices,
+                                                    FunctionAnalysisManager &Analyses) {
+  return Selector(F, Choices, Analyses).run();
+}
+
+} // namespace weft

@@ -1,0 +1,192 @@
+#include "prepare/Draft.h"
+
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+namespace weft {
+namespace {
+
+constexpr StringLiteral UnchangingTag = "weft.unchanging";
+
+/// What a loop takes from the code around it. Address arithmetic is copied rather than passed, so
+/// that the draft still knows how its inputs are related.
+struct Surroundings {
+  explicit Surroundings(const Loop &L) : L(L) {
+    for (const BasicBlock *Block : L.blocks())
+      for (const Instruction &I : *Block)
+        for (Value *Operand : I.operands())
+          add(Operand, 0);
+  }
+
+  void add(Value *V, unsigned Depth) {
+    auto *I = dyn_cast<Instruction>(V);
+    if ((I ? L.contains(I) : !isa<Argument>(V)) || !Seen.insert(V).second)
+      return;
+    constexpr unsigned MaxDepth = 8;
+    const bool IsArithmetic = I && I->getType()->isIntOrPtrTy() &&
+                              isa<GetElementPtrInst, BinaryOperator, SExtInst, ZExtInst, TruncInst,
+                                  ICmpInst, MinMaxIntrinsic>(I) &&
+                              !I->isIntDivRem();
+    if (!IsArithmetic || Depth == MaxDepth) {
+      Inputs.push_back(V);
+      return;
+    }
+    for (Value *Operand : I->operands())
+      add(Operand, Depth + 1);
+    Copied.push_back(I);
+  }
+
+  const Loop &L;
+  SmallPtrSet<Value *, 32> Seen;
+  SmallVector<Value *> Inputs;
+  SmallVector<Instruction *> Copied;
+};
+
+Site siteOf(const Loop &L) {
+  BasicBlock *Latch = L.getLoopLatch();
+  BasicBlock *Exit = nullptr;
+  if (isa<BranchInst>(Latch->getTerminator()))
+    for (BasicBlock *Successor : successors(Latch))
+      if (!L.contains(Successor))
+        Exit = Successor;
+  return {L.getLoopPreheader(), L.getHeader(), Latch, Exit};
+}
+
+Value *initialState(IRBuilder<> &Builder, Type *Result, ArrayRef<Value *> Initial) {
+  Value *Aggregate = Builder.CreateInsertValue(PoisonValue::get(Result), Builder.getFalse(), 0);
+  for (auto [Position, Start] : enumerate(Initial))
+    Aggregate = Builder.CreateInsertValue(Aggregate, Start, Position + 1);
+  return Aggregate;
+}
+
+} // namespace
+
+Draft::Draft(Loop &Source, FunctionType *Type, FunctionAnalysisManager &Analyses)
+    : Scratch(Type, "weft.draft", *Source.getHeader()->getParent(), Analyses), Source(Source),
+      Where(siteOf(Source)), Words(directivesOf(Source)) {}
+
+std::unique_ptr<Draft> Draft::of(Loop &Source, FunctionAnalysisManager &Analyses) {
+  LLVMContext &Context = Source.getHeader()->getContext();
+  const Surroundings Around(Source);
+  SmallVector<Type *> Results{Type::getInt1Ty(Context)};
+  for (const PHINode &Phi : Source.getHeader()->phis())
+    Results.push_back(Phi.getType());
+  const auto Parameters = map_to_vector(Around.Inputs, [](Value *V) { return V->getType(); });
+  std::unique_ptr<Draft> D(new Draft(
+      Source, FunctionType::get(StructType::get(Context, Results), Parameters, false), Analyses));
+  D->Inputs = Around.Inputs;
+  D->copy(Around.Copied);
+  return D;
+}
+
+void Draft::copy(ArrayRef<Instruction *> Context) {
+  Function &F = function();
+  ValueToValueMapTy Copies;
+  for (auto [Input, Parameter] : zip(Inputs, F.args()))
+    Copies[Input] = &Parameter;
+
+  IRBuilder<> Builder(BasicBlock::Create(F.getContext(), "guard", &F));
+  SmallVector<BasicBlock *> Blocks{Builder.GetInsertBlock()};
+  Copies[Where.Preheader] = Blocks.front();
+  for (Instruction *I : Context)
+    Copies[I] = Builder.Insert(I->clone());
+  for (BasicBlock *Block : Source.blocks()) {
+    Blocks.push_back(CloneBasicBlock(Block, Copies, "", &F));
+    Copies[Block] = Blocks.back();
+  }
+  for (const auto &Entry : Copies)
+    Origins[Entry.second] = const_cast<Value *>(Entry.first); // NOLINT(*-const-cast)
+  Header = cast<BasicBlock>(Copies[Where.Header]);
+  Builder.CreateBr(Where.Header);
+
+  BasicBlock *End = BasicBlock::Create(F.getContext(), "end", &F);
+  SmallVector<BasicBlock *> Exits;
+  Source.getExitBlocks(Exits);
+  BasicBlock *Never = BasicBlock::Create(F.getContext(), "never", &F);
+  IRBuilder<>(Never).CreateUnreachable();
+  for (BasicBlock *Exit : Exits)
+    Copies[Exit] = isa<UnreachableInst>(Exit->front()) ? Never : End;
+  for (Instruction &I : instructions(F))
+    I.dropDbgRecords();
+  remapInstructionsInBlocks(Blocks, Copies);
+
+  SmallVector<Value *> Phis;
+  SmallVector<Value *> Initial;
+  for (PHINode &Phi : Header->phis()) {
+    Phis.push_back(&Phi);
+    Initial.push_back(Phi.getIncomingValueForBlock(Blocks.front()));
+  }
+  // Until a plan replaces the loop, every way out returns "nothing done".
+  Builder.SetInsertPoint(End);
+  Builder.CreateRet(initialState(Builder, F.getReturnType(), Initial));
+  BasicBlock *Guard = Blocks.front();
+  BasicBlock *Preheader = SplitBlock(Guard, Guard->getTerminator());
+  BasicBlock *Declined = SplitBlock(End, End->begin());
+  Guard->getTerminator()->eraseFromParent();
+  // The branch keeps `Declined` apart from the loop's exit; require() adds more like it.
+  Builder.SetInsertPoint(Guard);
+  Builder.CreateCondBr(Builder.CreateFreeze(Builder.getTrue()), Preheader, Declined);
+
+  Builder.SetInsertPoint(Header->getFirstInsertionPt());
+  State = Builder.CreateCall(
+      FunctionType::get(Builder.getVoidTy(), true),
+      F.getParent()
+          ->getOrInsertFunction("weft.state", FunctionType::get(Builder.getVoidTy(), true))
+          .getCallee(),
+      Phis);
+  State->setDoesNotThrow();
+  State->setOnlyAccessesInaccessibleMemory();
+  State->addFnAttr(Attribute::WillReturn);
+}
+
+bool Draft::isStillLoop() const {
+  return any_of(function(), [&](const BasicBlock &Block) { return &Block == Header; }) &&
+         loops().isLoopHeader(Header);
+}
+
+void Draft::require(Value *Condition) {
+  if (PatternMatch::match(Condition, PatternMatch::m_One()))
+    return;
+  AlwaysDeclines |= PatternMatch::match(Condition, PatternMatch::m_Zero());
+  BasicBlock *Declined = function().getEntryBlock().getTerminator()->getSuccessor(1);
+  Instruction *End = guardEnd();
+  BasicBlock *Guard = End->getParent();
+  changed();
+  BasicBlock *Rest = SplitBlock(Guard, End);
+  Guard->getTerminator()->eraseFromParent();
+  // The original might never have looked at these values, so they may be poison.
+  IRBuilder<> Builder(Guard);
+  Builder.CreateCondBr(Builder.CreateFreeze(Condition), Rest, Declined);
+}
+
+SmallVector<Instruction *> Draft::body() const {
+  LoopBlocksRPO Order(&loop());
+  Order.perform(&loops());
+  SmallVector<Instruction *> Result;
+  for (BasicBlock *Block : Order)
+    for (Instruction &I : *Block)
+      if (!isScaffolding(I))
+        Result.push_back(&I);
+  return Result;
+}
+
+bool Draft::isScaffolding(const Instruction &I) const {
+  if (&I == State || &I == Index)
+    return true;
+  if (!Index)
+    return false;
+  const auto *Next = cast<Instruction>(Index->getIncomingValue(1));
+  const Instruction *BackEdge = Next->getParent()->getTerminator();
+  return &I == Next || &I == BackEdge || &I == BackEdge->getOperand(0);
+}
+
+bool Draft::isNested(const Instruction &I) const { return loops().getLoopDepth(I.getParent()) > 1; }
+
+void Draft::markUnchanging(LoadInst &Load) {
+  Load.setMetadata(UnchangingTag, MDNode::get(Load.getContext(), {}));
+}
+
+bool Draft::isUnchanging(const Instruction &I) { return I.hasMetadata(UnchangingTag); }
+
+} // namespace weft

@@ -1,0 +1,88 @@
+#pragma once
+
+// A draft is a private copy of one loop, in a function of its own. All preparation and analysis
+// happen there, so a loop that wins no plan costs nothing but the draft, and the user's function
+// keeps exactly Clang's code. A draft that wins becomes the call site:
+//
+//   guard:     hoisted values; if an assumption fails, goto declined
+//   loop:      (replaced by the plan) runs some or all of the iterations
+//   returns:   whether the loop is finished, and the state from which the original loop resumes
+//
+// "State" is the values of the original loop's header phis.
+
+#include "source/Directives.h"
+#include "support/Refusal.h"
+#include "support/Scratch.h"
+
+#include "llvm/IR/ValueMap.h"
+
+namespace weft {
+
+/// Where a loop sits in the user's function.
+struct Site {
+  BasicBlock *Preheader, *Header, *Latch;
+  /// Where the latch goes when the loop ends; null when the latch has no exit.
+  BasicBlock *Exit;
+};
+
+class Draft : public Scratch {
+public:
+  /// Copies `Source`, which must be in simplified and LCSSA form and end blocks in branches only.
+  static std::unique_ptr<Draft> of(Loop &Source, FunctionAnalysisManager &Analyses);
+
+  [[nodiscard]] Loop &loop() const { return *loops().getLoopFor(Header); }
+  /// False once preparation has folded the back edge away.
+  [[nodiscard]] bool isStillLoop() const;
+  [[nodiscard]] Instruction *guardEnd() const { return loop().getLoopPreheader()->getTerminator(); }
+
+  /// Makes the original loop run instead unless `Condition` holds. Ends references to analyses.
+  void require(Value *Condition);
+
+  /// The value in the user's function that `V` is a copy of, if it is one.
+  [[nodiscard]] Value *originOf(const Value *V) const { return Origins.lookup(V); }
+
+  template <typename Analysis> [[nodiscard]] typename Analysis::Result &ofSource() const {
+    return analyses().getResult<Analysis>(*Where.Header->getParent());
+  }
+
+  /// The instructions of the loop in an order in which definitions come before their uses.
+  [[nodiscard]] SmallVector<Instruction *> body() const;
+
+  /// Whether `I` only counts iterations or keeps the state alive, and so belongs to no stage.
+  [[nodiscard]] bool isScaffolding(const Instruction &I) const;
+
+  /// Whether `I` is inside a loop that is nested in this one.
+  [[nodiscard]] bool isNested(const Instruction &I) const;
+
+  /// Records that `Load` was moved in the belief that nothing in the loop writes what it reads.
+  static void markUnchanging(LoadInst &Load);
+  static bool isUnchanging(const Instruction &I);
+
+  Loop &Source;
+  const Site Where;
+  const Directives Words;
+  /// The arguments of the call to the draft.
+  SmallVector<Value *> Inputs;
+  /// A call in the header whose arguments are the state at the start of an iteration.
+  CallInst *State = nullptr;
+
+  /// Set by countIterations(): the loop runs Index = 0, 1, ... Count - 1.
+  PHINode *Index = nullptr;
+  WeakTrackingVH Count;
+  /// Whether Count is all of the iterations; otherwise the original loop runs the last one.
+  bool RunsToEnd = false;
+  /// Whether a requirement is false already at compile time.
+  bool AlwaysDeclines = false;
+
+private:
+  Draft(Loop &Source, FunctionType *Type, FunctionAnalysisManager &Analyses);
+  void copy(ArrayRef<Instruction *> Context);
+
+  struct KeepsKey : ValueMapConfig<const Value *> {
+    enum : bool { FollowRAUW = false };
+  };
+  ValueMap<const Value *, Value *, KeepsKey> Origins;
+  BasicBlock *Header = nullptr;
+};
+
+} // namespace weft

@@ -1,0 +1,143 @@
+#include "prepare/Errno.h"
+
+#include "analysis/Effects.h"
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+#include <cerrno>
+
+namespace weft {
+namespace {
+
+constexpr StringLiteral ErrnoTag = "weft.errno", CheckedPrefix = "weft.checked.",
+                        ErrnoLocation = "__errno_location";
+
+/// A libm function: numbers in, a number out, and nothing written but `errno`.
+std::optional<LibFunc> libmFunction(const CallInst &Call, const TargetLibraryInfo &Library) {
+  LibFunc Which = NotLibFunc;
+  if (!Library.getLibFunc(Call, Which) || Call.doesNotAccessMemory() || !Call.onlyWritesMemory() ||
+      !Call.willReturn() ||
+      none_of(Call.args(), [](const Value *V) { return V->getType()->isFloatingPointTy(); }) ||
+      any_of(Call.args(), [](const Value *V) { return V->getType()->isPointerTy(); }))
+    return std::nullopt;
+  return Which;
+}
+
+/// {result, code} checked(errno's address, arguments...), which leaves `errno` as it found it.
+Function *checkedVersion(const CallInst &Call) {
+  Function &Libm = *Call.getCalledFunction();
+  Module &M = *Libm.getParent();
+  const std::string Name = (CheckedPrefix + Libm.getName()).str();
+  if (Function *Known = M.getFunction(Name))
+    return Known;
+  IRBuilder<> Builder(M.getContext());
+  SmallVector<Type *> Parameters{Builder.getPtrTy()};
+  append_range(Parameters, Libm.getFunctionType()->params());
+  Type *Result = StructType::get(Libm.getReturnType(), Builder.getInt32Ty());
+  Function *Checked = Function::Create(FunctionType::get(Result, Parameters, false),
+                                       GlobalValue::InternalLinkage, Name, M);
+  Checked->setDoesNotThrow();
+  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Checked));
+  Value *Errno = Checked->getArg(0);
+  Value *Saved = Builder.CreateLoad(Builder.getInt32Ty(), Errno);
+  Builder.CreateStore(Builder.getInt32(0), Errno);
+  const SmallVector<Value *> Arguments(make_pointer_range(drop_begin(Checked->args())));
+  CallInst *Inner = Builder.CreateCall(&Libm, Arguments);
+  // As a built-in, a call with a constant argument could become arithmetic that sets no errno.
+  Inner->addFnAttr(Attribute::NoBuiltin);
+  Value *Code = Builder.CreateLoad(Builder.getInt32Ty(), Errno);
+  Builder.CreateStore(Saved, Errno);
+  Builder.CreateRet(Builder.CreateInsertValue(
+      Builder.CreateInsertValue(PoisonValue::get(Result), Inner, 0), Code, 1));
+  return Checked;
+}
+
+/// Replaces one call, and returns the code with which it failed, or zero.
+Value *replaceCall(IRBuilder<> &Builder, CallInst &Call, LibFunc Which, Value *Errno) {
+  Value *Result = nullptr;
+  Value *Code = nullptr;
+  if (Which == LibFunc_sqrt || Which == LibFunc_sqrtf) {
+    Value *X = Call.getArgOperand(0);
+    Result = Builder.CreateUnaryIntrinsic(Intrinsic::sqrt, X, &Call);
+    Code = Builder.CreateSelect(Builder.CreateFCmpOLT(X, ConstantFP::getZero(X->getType())),
+                                Builder.getInt32(EDOM), Builder.getInt32(0));
+  } else {
+    SmallVector<Value *> Arguments{Errno};
+    append_range(Arguments, Call.args());
+    CallInst *Checked = Builder.CreateCall(checkedVersion(Call), Arguments);
+    markErrnoHandled(*Checked);
+    Result = Builder.CreateExtractValue(Checked, 0);
+    Code = Builder.CreateExtractValue(Checked, 1);
+  }
+  Call.replaceAllUsesWith(Result);
+  return Code;
+}
+
+bool usesErrnoItself(const Draft &D) {
+  auto IsLocation = [](const Value *V) {
+    const auto *Call = dyn_cast<CallInst>(V);
+    return Call && Call->getCalledOperand()->getName() == ErrnoLocation;
+  };
+  return any_of(D.Inputs, IsLocation) || any_of(D.body(), IsLocation);
+}
+
+} // namespace
+
+Obstacle takeOverErrno(Draft &D) {
+  const TargetLibraryInfo &Library = D.get<TargetLibraryAnalysis>();
+  SmallVector<std::pair<CallInst *, LibFunc>> Calls;
+  for (Instruction *I : D.body())
+    if (auto *Call = dyn_cast<CallInst>(I))
+      if (const std::optional<LibFunc> Which = libmFunction(*Call, Library))
+        Calls.emplace_back(Call, *Which);
+  if (Calls.empty())
+    return std::nullopt;
+  Module &M = *D.function().getParent();
+  if (usesErrnoItself(D) || !M.getTargetTriple().isOSLinux() || M.getTargetTriple().isAndroid())
+    return Refusal{"Errno",
+                   "it looks at `errno`, which " + describeCall(*Calls.front().first) + " may set"};
+
+  IRBuilder<> Builder(&*D.function().getEntryBlock().begin());
+  AllocaInst *LastCode = Builder.CreateAlloca(Builder.getInt32Ty());
+  Builder.SetInsertPoint(D.guardEnd());
+  CallInst *Errno = Builder.CreateCall(M.getOrInsertFunction(ErrnoLocation, Builder.getPtrTy()));
+  Errno->setDoesNotAccessMemory();
+  Errno->setDoesNotThrow();
+  Errno->addFnAttr(Attribute::WillReturn);
+  Builder.SetInsertPoint(D.State);
+  Builder.CreateStore(Builder.getInt32(0), LastCode);
+  for (auto [Call, Which] : Calls) {
+    Builder.SetInsertPoint(Call);
+    Value *Code = replaceCall(Builder, *Call, Which, Errno);
+    Value *Earlier = Builder.CreateLoad(Builder.getInt32Ty(), LastCode);
+    Builder.CreateStore(Builder.CreateSelect(Builder.CreateIsNull(Code), Earlier, Code), LastCode);
+    Call->eraseFromParent();
+  }
+
+  BasicBlock *Latch = D.loop().getLoopLatch();
+  Builder.SetInsertPoint(Latch->getTerminator());
+  Value *Code = Builder.CreateLoad(Builder.getInt32Ty(), LastCode);
+  Instruction *Failed = SplitBlockAndInsertIfThen(
+      Builder.CreateIsNotNull(Code), Latch->getTerminator()->getIterator(), false,
+      MDBuilder(M.getContext()).createUnlikelyBranchWeights());
+  Builder.SetInsertPoint(Failed);
+  Builder.CreateStore(Code, Errno)->setMetadata(ErrnoTag, MDNode::get(M.getContext(), {}));
+  D.changed();
+  PromoteMemToReg({LastCode}, D.dominators());
+  D.tidy();
+  return std::nullopt;
+}
+
+bool isErrnoStore(const Instruction &I) { return I.hasMetadata(ErrnoTag); }
+
+Function *checkedFunction(const CallBase &Call) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  return Name.consume_front(CheckedPrefix)
+             ? Call.getCalledFunction()->getParent()->getFunction(Name)
+             : nullptr;
+}
+
+} // namespace weft

@@ -1,0 +1,359 @@
+// Clang reloads a shared variable or a loop bound after each store that might alias it, which
+// hides trip counts and addresses from analysis. Here such loads move into the guard.
+//
+// The guard may touch only memory that the original certainly touches. A load qualifies if its
+// address is known to be valid, or if the first iteration runs it. "The first iteration runs it,
+// with this address" stops being certain once it rests on a value that was hoisted past a store
+// which might change it; such values are called doubtful below.
+
+#include "prepare/Invariants.h"
+
+#include "analysis/Aliasing.h"
+#include "prepare/OpenMP.h"
+#include "support/Expand.h"
+
+#include "llvm/Analysis/Loads.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+
+namespace weft {
+namespace {
+
+class Hoister {
+public:
+  Hoister(Draft &D, bool Speculate) : D(D), Speculate(Speculate) {}
+
+  void run() {
+    while (D.isStillLoop()) {
+      hoistValues();
+      if (!foldBranch() && !foldReloadedPhi())
+        return;
+      D.tidy();
+      D.run(LoopSimplifyPass());
+    }
+  }
+
+private:
+  enum class Threat : uint8_t { None, Later, Earlier, Certain };
+
+  void hoistValues() {
+    const SmallVector<Instruction *> Body = D.body();
+    Writes.clear();
+    Synchronizes = false;
+    for (Instruction *I : Body) {
+      copy_if(accessesOf(*I), std::back_inserter(Writes), [](const Access &A) { return A.Writes; });
+      const auto *Call = dyn_cast<CallBase>(I);
+      Synchronizes |= Call && classify(*Call) == CallKind::Synchronizing;
+    }
+    Aliasing Aliases(D);
+    for (Instruction *I : Body) {
+      if (isa<PHINode>(I) || I->isTerminator() || !D.loop().hasLoopInvariantOperands(I))
+        continue;
+      if (auto *Load = dyn_cast<LoadInst>(I))
+        hoistLoad(*Load, Aliases);
+      else if (isSafeToSpeculativelyExecute(I) ||
+               (isa<CallInst>(I) && isTeamQuery(*cast<CallInst>(I))) ||
+               (I->isIntDivRem() && runsCertainly(*I)))
+        hoist(*I);
+    }
+  }
+
+  void hoist(Instruction &I) {
+    if (usesDoubtful(I))
+      Doubtful.insert(&I);
+    // Equal values must become one, or the analysis could not see that they are equal.
+    for (WeakVH &Handle : Hoisted)
+      if (auto *Earlier = cast_or_null<Instruction>(Handle);
+          Earlier && Earlier->isIdenticalTo(&I) && !isa<FreezeInst>(I)) {
+        I.replaceAllUsesWith(Earlier);
+        return;
+      }
+    I.dropUBImplyingAttrsAndUnknownMetadata(
+        {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+    I.moveBefore(D.guardEnd()->getIterator());
+    Hoisted.emplace_back(&I);
+  }
+
+  void hoistLoad(LoadInst &Load, Aliasing &Aliases) {
+    if (!Load.isSimple() || Load.use_empty())
+      return;
+    const Access Read = accessesOf(Load).front();
+    const Threat Worst = threatTo(Read, Aliases);
+    if (Worst == Threat::Certain || Aliases.isPrivate(Read) ||
+        (Worst != Threat::None && !(Speculate && Load.getType()->isIntOrPtrTy())))
+      return;
+    LoadInst *Twin = hoistedTwin(Load);
+    if (!Twin && !runsCertainly(Load) && !isAlwaysReadable(Load))
+      return;
+    if (Twin) {
+      // Each of the two had its own reasons not to alias a store; keep what they share.
+      Twin->setAAMetadata(Twin->getAAMetadata().merge(Load.getAAMetadata()));
+      Load.replaceAllUsesWith(Twin);
+    } else {
+      hoist(Load);
+    }
+    LoadInst &Result = Twin ? *Twin : Load;
+    if (Worst != Threat::None)
+      Draft::markUnchanging(Result);
+    if (Worst == Threat::Earlier)
+      Doubtful.insert(&Result);
+  }
+
+  LoadInst *hoistedTwin(const LoadInst &Load) {
+    for (WeakVH &Handle : Hoisted)
+      if (auto *Earlier = dyn_cast_or_null<LoadInst>(Handle);
+          Earlier && Earlier->getPointerOperand() == Load.getPointerOperand() &&
+          Earlier->getType() == Load.getType())
+        return Earlier;
+    return nullptr;
+  }
+
+  Threat threatTo(const Access &Read, Aliasing &Aliases) {
+    ScalarEvolution &SE = D.evolution();
+    // Another thread may change any shared variable between two critical sections.
+    if (Synchronizes && !isOwnOrReadOnly(Read, Aliases))
+      return Threat::Certain;
+    Threat Worst = Threat::None;
+    for (const Access &Write : Writes) {
+      if (!Aliases.mayOverlap(Read, Write))
+        continue;
+      if (!Write.Size)
+        return Threat::Certain;
+      const auto *Size = dyn_cast<ConstantInt>(Write.Size);
+      const std::optional<APInt> Offset =
+          SE.computeConstantDifference(SE.getSCEV(Write.Pointer), SE.getSCEV(Read.Pointer));
+      if (Offset && Size) {
+        if (Offset->slt(cast<ConstantInt>(Read.Size)->getSExtValue()) &&
+            Offset->sgt(-Size->getSExtValue()))
+          return Threat::Certain;
+        continue;
+      }
+      Worst = std::max(Worst, mayPrecede(*Write.I, *Read.I) ? Threat::Earlier : Threat::Later);
+    }
+    return Worst;
+  }
+
+  static bool isOwnOrReadOnly(const Access &Read, Aliasing &Aliases) {
+    return all_of(Aliases.objectsOf(Read.Pointer), [](const Value *Object) {
+      const auto *Capture = dyn_cast<Argument>(Object);
+      const bool IsShared =
+          Capture ? !Capture->onlyReadsMemory() : any_of(Object->users(), [](const User *U) {
+            const auto *Call = dyn_cast<CallBase>(U);
+            return Call && Call->getFunctionType()->isVarArg();
+          });
+      return isKnownOnlyToOpenMP(*Object) && !IsShared;
+    });
+  }
+
+  /// Whether the first iteration may run `Write` before it first runs `Read`.
+  bool mayPrecede(const Instruction &Write, const Instruction &Read) {
+    return !D.dominators().dominates(&Read, &Write);
+  }
+
+  [[nodiscard]] bool usesDoubtful(const Instruction &I) const {
+    return any_of(I.operands(), [&](Value *V) { return Doubtful.contains(V); });
+  }
+
+  bool runsCertainly(const Instruction &I) {
+    SmallVector<BasicBlock *> Ends{D.loop().getLoopLatch()};
+    D.loop().getExitingBlocks(Ends);
+    return !PathIsDoubtful && !usesDoubtful(I) && all_of(Ends, [&](const BasicBlock *End) {
+      return D.dominators().dominates(I.getParent(), End);
+    });
+  }
+
+  bool isAlwaysReadable(LoadInst &Load) {
+    const DataLayout &Layout = Load.getDataLayout();
+    APInt Offset(Layout.getIndexTypeSizeInBits(Load.getPointerOperandType()), 0);
+    const Value *Base =
+        Load.getPointerOperand()->stripAndAccumulateConstantOffsets(Layout, Offset, true);
+    if (isa<Argument>(Base))
+      Base = D.originOf(Base);
+    Offset += Layout.getTypeStoreSize(Load.getType());
+    return Offset.sge(static_cast<int64_t>(Layout.getTypeStoreSize(Load.getType()))) &&
+           isDereferenceableAndAlignedPointer(Base, Align(1), Offset, Layout);
+  }
+
+  static Value *withoutAdjustments(Value *V) {
+    while (isa<CastInst, FreezeInst>(V) ||
+           (isa<BinaryOperator>(V) && isa<Constant>(cast<User>(V)->getOperand(1))))
+      V = cast<User>(V)->getOperand(0);
+    return V;
+  }
+
+  /// Whether `Test` compares a value that also bounds the loop that `Block` leads into.
+  bool guardsInnerLoop(const ICmpInst &Test, BasicBlock *Block) {
+    while (Block && !D.loops().isLoopHeader(Block))
+      Block = Block->getSingleSuccessor();
+    if (!Block || Block == D.loop().getHeader())
+      return false;
+    SmallVector<BasicBlock *> Exiting;
+    D.loops().getLoopFor(Block)->getExitingBlocks(Exiting);
+    SmallSetVector<Value *, 16> Bounds;
+    for (BasicBlock *End : Exiting)
+      if (auto *Branch = dyn_cast<BranchInst>(End->getTerminator()))
+        Bounds.insert(Branch->getCondition());
+    constexpr unsigned Budget = 24;
+    for (unsigned Next = 0; Next < Bounds.size() && Next < Budget; ++Next) {
+      for (Value *Operand : Test.operands())
+        if (!isa<Constant>(Operand) && isSameVariable(withoutAdjustments(Operand), Bounds[Next]))
+          return true;
+      if (auto *I = dyn_cast<Instruction>(Bounds[Next]); I && !isa<LoadInst>(I))
+        Bounds.insert(I->value_op_begin(), I->value_op_end());
+    }
+    return false;
+  }
+
+  static bool isSameVariable(const Value *A, const Value *B) {
+    return A == B || (isa<LoadInst>(A) && isa<LoadInst>(B) &&
+                      getLoadStorePointerOperand(A) == getLoadStorePointerOperand(B));
+  }
+
+  /// Assumes of one unchanging test that it stays in the loop, or that it enters an inner loop.
+  bool foldBranch() {
+    const Loop &L = D.loop();
+    for (Instruction *I : D.body()) {
+      auto *Branch = dyn_cast<BranchInst>(I);
+      if (!Branch || !Branch->isConditional() || !L.isLoopInvariant(Branch->getCondition()))
+        continue;
+      Value *Condition = Branch->getCondition();
+      auto IsExpected = [&](unsigned Side) {
+        const auto *Test = dyn_cast<ICmpInst>(Condition);
+        return L.contains(Branch->getSuccessor(Side)) &&
+               (!L.contains(Branch->getSuccessor(1 - Side)) ||
+                (Test && guardsInnerLoop(*Test, Branch->getSuccessor(Side))));
+      };
+      if (IsExpected(0) == IsExpected(1))
+        continue;
+      const bool Taken = IsExpected(0);
+      PathIsDoubtful |= Doubtful.contains(Condition);
+      IRBuilder<> Builder(D.guardEnd());
+      Condition->replaceUsesWithIf(Builder.getInt1(Taken), [&](const Use &U) {
+        return U.getUser() == Branch ||
+               (!isa<PHINode>(U.getUser()) && L.contains(cast<Instruction>(U.getUser())));
+      });
+      D.require(Taken ? Condition : Builder.CreateNot(Condition));
+      return true;
+    }
+    return false;
+  }
+
+  /// A variable that is read before the loop and again after each store shows as phis of the two
+  /// reads. Once the second is hoisted, the guard can check that they agree.
+  bool foldReloadedPhi() {
+    const Loop &L = D.loop();
+    for (Instruction *I : D.body()) {
+      if (!isa<PHINode>(I) || !I->getType()->isIntOrPtrTy())
+        continue;
+      SmallSetVector<Value *, 8> Web;
+      SmallVector<Value *, 2> Leaves;
+      Web.insert(I);
+      for (unsigned Next = 0; Next < Web.size(); ++Next)
+        if (auto *Phi = dyn_cast<PHINode>(Web[Next]); Phi && L.contains(Phi))
+          Web.insert(Phi->value_op_begin(), Phi->value_op_end());
+        else
+          Leaves.push_back(Web[Next]);
+      if (Leaves.size() != 2 || !L.isLoopInvariant(Leaves[0]) || !L.isLoopInvariant(Leaves[1]) ||
+          !(isReloadOf(Leaves[0], Leaves[1]) || isReloadOf(Leaves[1], Leaves[0])))
+        continue;
+      // Prefer the value from before the loop, which no store can have made doubtful.
+      I->replaceAllUsesWith(isReloadOf(Leaves[0], Leaves[1]) ? Leaves[1] : Leaves[0]);
+      D.require(IRBuilder<>(D.guardEnd()).CreateICmpEQ(Leaves[0], Leaves[1]));
+      // Equal here is equal in the original only if the reload is not in doubt.
+      PathIsDoubtful |= I->getParent() != D.State->getParent() &&
+                        (Doubtful.contains(Leaves[0]) || Doubtful.contains(Leaves[1]));
+      return true;
+    }
+    return false;
+  }
+
+  /// Whether `Reload` is a hoisted load, perhaps widened, and `First` could be an earlier read.
+  static bool isReloadOf(Value *Reload, Value *First) {
+    return isa<LoadInst>(withoutAdjustments(Reload)) && isa<Argument>(withoutAdjustments(First));
+  }
+
+  Draft &D;
+  const bool Speculate;
+  SmallVector<Access> Writes;
+  bool Synchronizes = false;
+  SmallVector<WeakVH> Hoisted;
+  SmallPtrSet<const Value *, 8> Doubtful;
+  bool PathIsDoubtful = false;
+};
+
+/// Whether, in the user's function, `Phi` starts as a load of the element before the first one
+/// that `Load` reads.
+bool startsOneElementEarlier(const Draft &D, const PHINode &Phi, const SCEVAddRecExpr &Address) {
+  const auto *Original = dyn_cast_or_null<PHINode>(D.originOf(&Phi));
+  if (!Original)
+    return false;
+  auto *First = dyn_cast<LoadInst>(Original->getIncomingValueForBlock(D.Where.Preheader));
+  ScalarEvolution &SE = D.ofSource<ScalarEvolutionAnalysis>();
+  return First && SE.getAddExpr(SE.getSCEV(First->getPointerOperand()),
+                                Address.getStepRecurrence(SE)) == Address.getStart();
+}
+
+} // namespace
+
+void hoistInvariants(Draft &D, bool Speculate) { Hoister(D, Speculate).run(); }
+
+void undoLoadReuse(Draft &D) {
+  ScalarEvolution &SourceSE = D.ofSource<ScalarEvolutionAnalysis>();
+  // The address, in the user's function, of each load that is a candidate for reuse.
+  DenseMap<const Value *, const SCEVAddRecExpr *> Addresses;
+  for (Instruction *I : D.body())
+    if (auto *Original = dyn_cast_or_null<LoadInst>(D.originOf(I)); Original && isa<LoadInst>(I))
+      if (const auto *Address =
+              dyn_cast<SCEVAddRecExpr>(SourceSE.getSCEV(Original->getPointerOperand()));
+          Address && Address->getLoop() == &D.Source && Address->isAffine() &&
+          isa<SCEVConstant>(Address->getStepRecurrence(SourceSE)))
+        Addresses[I] = Address;
+
+  auto IsStoredTo = [&](LoadInst &Load) {
+    return any_of(D.body(), [&](Instruction *I) {
+      return any_of(accessesOf(*I), [&](const Access &A) {
+        return A.Writes && A.Pointer &&
+               getUnderlyingObject(A.Pointer) == getUnderlyingObject(Load.getPointerOperand());
+      });
+    });
+  };
+  for (bool Again = true; std::exchange(Again, false);)
+    for (PHINode &Phi : D.loop().getHeader()->phis()) {
+      auto *Load = dyn_cast<LoadInst>(Phi.getIncomingValueForBlock(D.loop().getLoopLatch()));
+      const SCEVAddRecExpr *Address = Addresses.lookup(Load);
+      if (!Address || !startsOneElementEarlier(D, Phi, *Address) || IsStoredTo(*Load) ||
+          !(Phi.getType()->isIntegerTy() || Phi.getType()->isFloatingPointTy()))
+        continue;
+      ScalarEvolution &SE = D.evolution();
+      const auto *Here = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Load->getPointerOperand()));
+      if (!Here)
+        continue;
+      const auto *Earlier =
+          cast<SCEVAddRecExpr>(SE.getMinusSCEV(Here, Here->getStepRecurrence(SE)));
+      auto ReadAt = [&](const SCEV *Where, Instruction *Before) {
+        auto *Copy = cast<LoadInst>(Load->clone());
+        Copy->dropUBImplyingAttrsAndUnknownMetadata({LLVMContext::MD_tbaa});
+        Copy->setAlignment(
+            commonAlignment(Load->getAlign(),
+                            cast<SCEVConstant>(Address->getOperand(1))->getAPInt().getZExtValue()));
+        Copy->setOperand(0, expandAt(SE, Where, Before));
+        Copy->insertBefore(Before->getIterator());
+        return Copy;
+      };
+      LoadInst *Reload = ReadAt(Earlier, D.State);
+      Draft::markUnchanging(*Reload);
+      Addresses[Reload] =
+          cast<SCEVAddRecExpr>(SourceSE.getMinusSCEV(Address, Address->getOperand(1)));
+      IRBuilder<> Builder(D.guardEnd());
+      Type *Bits = Builder.getIntNTy(Phi.getType()->getPrimitiveSizeInBits());
+      Value *Now = Builder.CreateBitCast(ReadAt(Earlier->getStart(), D.guardEnd()), Bits);
+      Value *Before =
+          Builder.CreateBitCast(Phi.getIncomingValueForBlock(D.loop().getLoopPreheader()), Bits);
+      Phi.replaceAllUsesWith(Reload);
+      Phi.eraseFromParent();
+      D.require(Builder.CreateICmpEQ(Now, Before));
+      Again = true;
+      break;
+    }
+}
+
+} // namespace weft

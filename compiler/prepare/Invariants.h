@@ -1,0 +1,16 @@
+#pragma once
+
+#include "prepare/Draft.h"
+
+namespace weft {
+
+/// Moves what does not change from one iteration to the next into the guard: arithmetic, shared
+/// variables, bounds, and the tests that skip an empty inner loop. With `Speculate`, that includes
+/// integers and pointers that a store might change; the dependence analysis then has to rule
+/// that out.
+void hoistInvariants(Draft &D, bool Speculate);
+
+/// Turns a value that Clang keeps from the previous iteration to save a load back into that load.
+void undoLoadReuse(Draft &D);
+
+} // namespace weft

@@ -1,0 +1,107 @@
+#include "prepare/Screen.h"
+
+#include "analysis/Effects.h"
+#include "source/Directives.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopIterator.h"
+
+namespace weft {
+
+Obstacle screenFunction(const Function &F) {
+  if (F.hasFnAttribute(Attribute::StrictFP))
+    return Refusal{"StrictFloatingPoint", "the function accesses the floating-point environment"};
+  for (const Attribute::AttrKind Sanitizer :
+       {Attribute::SanitizeAddress, Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
+        Attribute::SanitizeThread, Attribute::SanitizeMemTag, Attribute::SanitizeType,
+        Attribute::SanitizeNumericalStability})
+    if (F.hasFnAttribute(Sanitizer))
+      return Refusal{"Sanitized", "a sanitizer checks this function's accesses one by one"};
+  if (F.hasFnAttribute(Attribute::NoImplicitFloat))
+    return Refusal{"NoVectorRegisters", "the function may not use vector registers"};
+  if (F.hasOptSize())
+    return Refusal{"OptimizedForSize", "the function is cold or optimized for size"};
+  if (F.callsFunctionThatReturnsTwice() || F.isPresplitCoroutine())
+    return Refusal{"UnusualControl", "the function is a coroutine or calls `setjmp`"};
+  return std::nullopt;
+}
+
+Refusal refuseCall(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  const std::string Name = describeCall(Call);
+  if (!Callee)
+    return {"OpaqueCall", "it goes through " + Name + ", whose effects are unknown"};
+  if (Callee->getName().starts_with("__kmpc_"))
+    return {"OpaqueCall", "it calls " + Name};
+  if (Callee->isDeclaration())
+    return {"OpaqueCall", "it calls " + Name +
+                              ", whose effects are unknown; define it in this file, or declare it "
+                              "`__attribute__((const))` if it only computes a result"};
+  return {"OpaqueCall", "it calls " + Name + ", which is recursive, too large or replaceable"};
+}
+
+static bool fitsInLanes(Type *Ty) {
+  if (auto *Record = dyn_cast<StructType>(Ty))
+    return all_of(Record->elements(),
+                  [](Type *Field) { return !Field->isStructTy() && fitsInLanes(Field); });
+  return Ty->isVoidTy() || Ty->isLabelTy() || Ty->isIntegerTy() || Ty->isFloatTy() ||
+         Ty->isDoubleTy() || (Ty->isPointerTy() && Ty->getPointerAddressSpace() == 0);
+}
+
+Obstacle screenInstruction(const Instruction &I) {
+  if (I.isVolatile())
+    return Refusal{"Volatile", describeAccess(I) + " is volatile"};
+  if (I.isAtomic() &&
+      !(isa<AtomicRMWInst>(I) && cast<AtomicRMWInst>(I).getOrdering() == AtomicOrdering::Monotonic))
+    return Refusal{"Atomic", "an atomic operation" + describeLine(I) +
+                                 " may synchronize with another thread"};
+  if (isa<AllocaInst, VAArgInst>(I))
+    return Refusal{"DynamicStack", "it has a variable-length array or `va_arg`" + describeLine(I)};
+  bool Fits = fitsInLanes(I.getType()) &&
+              all_of(I.operands(), [](const Value *V) { return fitsInLanes(V->getType()); });
+  if (isa<LoadInst, StoreInst>(I)) {
+    Type *Stored = getLoadStoreType(&I);
+    Fits = Fits && !Stored->isStructTy() &&
+           I.getDataLayout().getTypeSizeInBits(Stored) ==
+               I.getDataLayout().getTypeAllocSizeInBits(Stored);
+  }
+  if (!Fits)
+    return Refusal{"UnsupportedType", "a value" + describeLine(I) +
+                                          " has a type that lanes cannot hold, such as `long "
+                                          "double` or a vector"};
+  return std::nullopt;
+}
+
+Obstacle screenLoop(Loop &L, LoopInfo &Loops) {
+  if (directivesOf(L).Disabled)
+    return Refusal{"Disabled", "a pragma turns vectorization off"};
+  unsigned Size = 0;
+  for (const BasicBlock *Block : L.blocks()) {
+    Size += Block->size();
+    for (const Instruction &I : *Block) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      if (isa<InvokeInst>(I))
+        return Refusal{"MayThrow", "the call to " + describeCall(*Call) + " may throw"};
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (Call && (!Callee || (Callee->isDeclaration() && !Callee->isIntrinsic())) &&
+          classify(*Call) == CallKind::Opaque && !Call->onlyWritesMemory())
+        return refuseCall(*Call);
+      if (Block->hasAddressTaken() || (I.isTerminator() && !isa<BranchInst, SwitchInst>(I)))
+        return Refusal{"UnusualControl", "it has a computed `goto`"};
+    }
+  }
+  if (Size > LoopSizeBudget)
+    return Refusal{"TooLarge", "it is too large to analyse"};
+  constexpr unsigned DepthBudget = 8;
+  if (any_of(L.getLoopsInPreorder(), [&](const Loop *Inner) {
+        return Inner->getLoopDepth() >= L.getLoopDepth() + DepthBudget;
+      }))
+    return Refusal{"TooLarge", "the nest below it is too deep to analyse"};
+  LoopBlocksRPO Order(&L);
+  Order.perform(&Loops);
+  if (!L.isLoopSimplifyForm() || containsIrreducibleCFG<const BasicBlock *>(Order, Loops))
+    return Refusal{"UnusualControl", "a `goto` jumps into the middle of a loop"};
+  return std::nullopt;
+}
+
+} // namespace weft

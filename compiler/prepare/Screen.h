@@ -1,0 +1,22 @@
+#pragma once
+
+#include "support/Refusal.h"
+
+namespace weft {
+
+/// The most instructions that a loop, with its callees, may have and still be analysed.
+constexpr unsigned LoopSizeBudget = 4000;
+
+/// Why no loop of `F` may be touched.
+Obstacle screenFunction(const Function &F);
+
+/// The checks that are cheap enough to make before a loop is copied.
+Obstacle screenLoop(Loop &L, LoopInfo &Loops);
+
+/// Why lanes cannot hold or compute `I`.
+Obstacle screenInstruction(const Instruction &I);
+
+/// Why the call keeps its loop off the lanes.
+Refusal refuseCall(const CallBase &Call);
+
+} // namespace weft
