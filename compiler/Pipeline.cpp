@@ -4,6 +4,7 @@
 #include "plan/Selection.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -32,14 +33,22 @@ Candidates planFunction(Function &F, const Options &Choices, FunctionAnalysisMan
 }
 
 void install(Function &F, Candidates Plans, FunctionAnalysisManager &Analyses) {
-  SmallVector<Runner> Runners;
-  for (const std::unique_ptr<Candidate> &C : Plans) {
-    Runners.push_back(emitRunner(*C->Copy, C->Stages, C->OnLanes));
-    Runners.back().Code->addFnAttr(DoneAttribute);
-  }
-  for (auto [C, Run] : zip(Plans, Runners))
-    installCallSite(*C->Copy, Run);
+  SmallVector<std::pair<Draft *, Runner>, 1> Ready;
+  for (const std::unique_ptr<Candidate> &C : Plans)
+    if (const std::optional<Runner> Run = emitRunner(*C->Copy, C->Stages, C->OnLanes)) {
+      Run->Code->addFnAttr(DoneAttribute);
+      Ready.emplace_back(C->Copy.get(), *Run);
+    } else {
+      OptimizationRemarkEmitter(&F).emit(
+          OptimizationRemarkMissed("weft", "InternalError", sourceLocationOf(C->Copy->Source),
+                                   C->Copy->Where.Header)
+          << "loop left as it is after all: Weft made invalid code for it, which is a bug");
+    }
+  for (const auto &[Copy, Run] : Ready)
+    installCallSite(*Copy, Run);
   Plans.clear();
+  if (verifyFunction(F, &errs()))
+    report_fatal_error("weft: internal error: a call site is invalid; --weft-off avoids it");
   F.addFnAttr(DoneAttribute);
   Analyses.invalidate(F, PreservedAnalyses::none());
   FunctionPassManager Tidy;
@@ -85,8 +94,6 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
   if (Winners.empty())
     return PreservedAnalyses::all();
 
-  if (verifyModule(M, &errs()))
-    report_fatal_error("weft: internal error: invalid code was generated; --weft-off avoids it");
   ModuleAnalyses.invalidate(M, PreservedAnalyses::none());
   if (KnewGlobals)
     ModuleAnalyses.getResult<GlobalsAA>(M);

@@ -43,16 +43,23 @@ static bool isIn(const Value *V, const Function &F) {
 
 bool Aliasing::isHidden(const Value *Object) {
   auto [Entry, IsNew] = Hidden.try_emplace(Object);
-  if (IsNew)
-    Entry->second = isKnownOnlyToOpenMP(*Object) ||
-                    (isa<AllocaInst>(Object) && !PointerMayBeCaptured(Object, true));
-  return Entry->second;
+  if (!IsNew)
+    return Entry->second;
+  if (isIn(Object, D.function()))
+    return Entry->second = isa<AllocaInst>(Object) && !PointerMayBeCaptured(Object, true);
+  // The private copy of a reduction goes to the runtime, but only after the loop.
+  return Entry->second = isKnownOnlyToOpenMP(*Object) ||
+                         (isa<AllocaInst>(Object) &&
+                          !PointerMayBeCapturedBefore(Object, true, D.Where.Latch->getTerminator(),
+                                                      &D.ofSource<DominatorTreeAnalysis>(), true));
 }
 
 bool Aliasing::mayBeSame(const Value *A, const Value *B) {
   if (A == B)
     return true;
-  if (isHidden(A) || isHidden(B) || (isIdentifiedObject(A) && isIdentifiedObject(B)))
+  // A call may hand back its argument without that counting as an escape.
+  if ((isHidden(A) && !isa<CallBase>(B)) || (isHidden(B) && !isa<CallBase>(A)) ||
+      (isIdentifiedObject(A) && isIdentifiedObject(B)))
     return false;
   if (isIn(A, D.function()) || isIn(B, D.function()))
     return true;

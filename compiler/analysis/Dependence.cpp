@@ -26,6 +26,8 @@ ReferencePair Dependences::pairOf(const Dependence &Dep) const {
 
 std::optional<Dependence> Dependences::relate(const Reference &A, const Reference &B) {
   Dependence Dep{&A, &B, Kind::None};
+  if (&A == &B && Draft::isUnchanging(*A.I))
+    return std::nullopt;
   if (A.IsPrivate || B.IsPrivate)
     return &A == &B ? std::nullopt : std::optional(Dep);
   // The lanes of one store or fill take effect in iteration order.

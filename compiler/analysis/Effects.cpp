@@ -1,5 +1,6 @@
 #include "analysis/Effects.h"
 
+#include "prepare/Errno.h"
 #include "prepare/OpenMP.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -67,6 +68,8 @@ SmallVector<Access, 2> accessesOfCall(CallBase &Call) {
 } // namespace
 
 SmallVector<Access, 2> accessesOf(Instruction &I) {
+  if (isErrnoStore(I))
+    return {};
   if (isa<LoadInst, StoreInst>(I))
     return {
         {&I, getLoadStorePointerOperand(&I), sizeOf(I, getLoadStoreType(&I)), isa<StoreInst>(I)}};

@@ -50,6 +50,11 @@ static double chanceOf(const BranchInst &Branch, unsigned Side, const LoopInfo &
   const bool Enters = leadsIntoLoop(Branch.getSuccessor(Side), Loops);
   if (Enters != leadsIntoLoop(Branch.getSuccessor(1 - Side), Loops))
     return Enters ? LoopIsEntered : 1 - LoopIsEntered;
+  // Two integers that both vary, as in `j == i`, are seldom equal.
+  constexpr double AreEqual = 0.1;
+  const auto *Test = dyn_cast<ICmpInst>(Branch.getCondition());
+  if (Test && Test->isEquality() && none_of(Test->operands(), IsaPred<Constant>))
+    return (Test->getPredicate() == CmpInst::ICMP_EQ) == (Side == 0) ? AreEqual : 1 - AreEqual;
   return 0.5;
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/References.h"
 
-#include "prepare/Errno.h"
 #include "support/Expand.h"
 
 namespace weft {
@@ -87,9 +86,10 @@ std::vector<Reference> referencesOf(const Draft &D, Aliasing &Aliases, Bounds &R
   append_range(Touching, D.body());
   std::vector<Reference> Result;
   for (Instruction *I : Touching)
-    if (!isErrnoStore(*I))
-      for (const Access &A : accessesOf(*I))
-        Result.push_back(describe(A, D, Aliases, Ranges));
+    for (Access &A : accessesOf(*I)) {
+      A.Writes |= is_contained(D.Held, I);
+      Result.push_back(describe(A, D, Aliases, Ranges));
+    }
   return Result;
 }
 

@@ -4,6 +4,8 @@
 
 #include "llvm/Analysis/LoopIterator.h"
 
+#include <cmath>
+
 namespace weft {
 namespace {
 
@@ -47,19 +49,55 @@ bool testsData(const BranchInst &Branch, const LoopInfo &Loops) {
   return false;
 }
 
+/// How many of the block's loads, or stores, touch the element after that of another.
+unsigned neighbours(const BasicBlock &Block, unsigned Opcode) {
+  const DataLayout &Layout = Block.getDataLayout();
+  DenseSet<std::pair<const Value *, int64_t>> Starts;
+  SmallVector<std::pair<const Value *, int64_t>> Ends;
+  for (const Instruction &I : Block)
+    if (I.getOpcode() == Opcode) {
+      int64_t Offset = 0;
+      const Value *Base =
+          GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&I), Offset, Layout);
+      Starts.insert({Base, Offset});
+      Ends.emplace_back(Base,
+                        Offset + Layout.getTypeStoreSize(getLoadStoreType(&I)).getKnownMinValue());
+    }
+  return count_if(Ends, [&](const auto &End) { return Starts.contains(End); });
+}
+
+/// Clang packs like operations on neighbouring fields into short vectors, starting from stores or
+/// from several running sums.
+double packingFactor(const BasicBlock &Block) {
+  const bool HasSums = count_if(Block.phis(), [](const PHINode &Phi) {
+                         return Phi.getType()->isFloatingPointTy();
+                       }) > 1;
+  const unsigned Loads = neighbours(Block, Instruction::Load);
+  const unsigned Stores = neighbours(Block, Instruction::Store);
+  if (std::max(Stores, HasSums ? Loads : 0) >= 3)
+    return 0.55;
+  return Loads > 0 && (HasSums || Stores > 0) ? 0.75 : 1;
+}
+
 double bodyCost(const Function &F, const LoopInfo &Loops, const Loop *L, const Frequencies &Often,
                 InnerLoops Credit) {
   double Total = 0;
+  double Divider = 0;
   for (const BasicBlock &Block : F) {
     if (Loops.getLoopFor(&Block) != L)
       continue;
     double Own = 0;
     for (const Instruction &I : Block)
-      Own += scalarCost(I);
+      if (usesDivider(I))
+        Divider += Often.lookup(&Block) * scalarCost(I);
+      else
+        Own += scalarCost(I);
+    Own *= packingFactor(Block);
     if (const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator()))
       Own += testsData(*Branch, Loops) ? MispredictionCost : 0;
     Total += Often.lookup(&Block) * Own;
   }
+  Total = std::hypot(Total, Divider);
   for (const Loop *Inner : L ? L->getSubLoops() : Loops.getTopLevelLoops()) {
     constexpr double Entering = 3;
     const LoopProfile Profile = profileOf(*Inner);
@@ -75,6 +113,10 @@ double bodyCost(const Function &F, const LoopInfo &Loops, const Loop *L, const F
 }
 
 } // namespace
+
+bool usesDivider(const Instruction &I) {
+  return isSquareRoot(I) || I.getOpcode() == Instruction::FDiv;
+}
 
 double scalarCost(const Instruction &I) {
   const bool IsDouble = I.getType()->isDoubleTy();

@@ -10,6 +10,9 @@ namespace weft {
 /// The cycles of throughput that `I` takes as a scalar instruction.
 double scalarCost(const Instruction &I);
 
+/// Whether `I` occupies the divider, which works beside the other units.
+bool usesDivider(const Instruction &I);
+
 /// The cycles from one iteration of `L` to the next that its carried values need at least.
 double recurrenceLatency(const Loop &L, const LoopInfo &Loops, const Frequencies &Often);
 double recurrenceLatency(const PHINode &Phi, const LoopInfo &Loops, const Frequencies &Often);

@@ -1,5 +1,7 @@
 #include "lanes/AccessGroups.h"
 
+#include "prepare/Readable.h"
+
 #include "llvm/Analysis/ScopedNoAliasAA.h"
 
 namespace weft {
@@ -171,12 +173,32 @@ private:
   SmallPtrSet<const Instruction *, 32> Taken;
 };
 
+bool isSafeForAll(const AccessGroup &Group, const Scratch &Code, const Linearization &Order) {
+  ScalarEvolution &SE = Code.evolution();
+  const BasicBlock *Own = Group.Place->getParent();
+  const Stretch Wanted{SE.getSCEV(getLoadStorePointerOperand(Group.Members.front().I)), 0,
+                       int64_t{Group.Members.back().Field + 1} * Group.ElementBytes};
+  for (const DomTreeNode *Above = Code.dominators().getNode(Own)->getIDom(); Above;
+       Above = Above->getIDom()) {
+    BasicBlock &Block = *Above->getBlock();
+    const Loop *Around = Code.loops().getLoopFor(&Block);
+    if (Order.stepOf(Block).HasAllLanes && (!Around || Around->contains(Own)) &&
+        any_of(Block, [&](Instruction &I) { return provesReadable(I, Wanted, SE); }))
+      return true;
+  }
+  return false;
+}
+
 } // namespace
 
-AccessGroups groupAccesses(const Scratch &Code, const Shapes &Values, const Machine &Target) {
+AccessGroups groupAccesses(const Scratch &Code, const Shapes &Values, const Linearization &Order,
+                           const Machine &Target) {
   Grouper Groups(Code, Values, Target);
   for (BasicBlock &Block : Code.function())
     Groups.group(Block);
+  for (auto &[Place, Group] : Groups.Result)
+    Group.IsSafeForAll = !Group.isStore() && !Order.stepOf(*Place->getParent()).HasAllLanes &&
+                         isSafeForAll(Group, Code, Order);
   return std::move(Groups.Result);
 }
 

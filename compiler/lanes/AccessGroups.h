@@ -1,7 +1,7 @@
 #pragma once
 
+#include "lanes/Linearize.h"
 #include "lanes/Machine.h"
-#include "lanes/Shapes.h"
 #include "support/Scratch.h"
 
 namespace weft {
@@ -35,6 +35,8 @@ struct AccessGroup {
   unsigned ElementBytes;
   /// For records: the distance between two lanes' records, in elements; negative if they descend.
   int64_t Fields = 0;
+  /// Whether lanes that are off here may load too, because they have touched the same record.
+  bool IsSafeForAll = false;
 
   [[nodiscard]] bool isStore() const { return isa<StoreInst>(Place); }
   [[nodiscard]] bool hasGaps() const {
@@ -58,6 +60,7 @@ struct AccessGroup {
 /// The groups of a function, by their places. Every load and store is a member of exactly one.
 using AccessGroups = DenseMap<const Instruction *, AccessGroup>;
 
-AccessGroups groupAccesses(const Scratch &Code, const Shapes &Values, const Machine &Target);
+AccessGroups groupAccesses(const Scratch &Code, const Shapes &Values, const Linearization &Order,
+                           const Machine &Target);
 
 } // namespace weft

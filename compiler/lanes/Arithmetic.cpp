@@ -1,5 +1,7 @@
 #include "lanes/Emitter.h"
 
+#include <cmath>
+
 namespace weft {
 namespace {
 
@@ -52,9 +54,36 @@ Value *emitDivision(Emitter &E, BinaryOperator &I) {
   return Builder.CreateSub(Dividend, Builder.CreateMul(Quotient, Divisor));
 }
 
+/// Converts a field of 64-bit records where it lies, instead of narrowing and widening it again.
+/// One blend surrounds it with the bits of the power of two in whose mantissa it counts units, and
+/// one subtraction takes that power away.
+Value *emitFieldToDouble(Emitter &E, Type *Field, Value *Records, unsigned Position) {
+  constexpr unsigned MantissaBits = 52, ShiftBits = 16;
+  IRBuilder<> &Builder = E.Builder;
+  const unsigned Bits = Field->getIntegerBitWidth();
+  const unsigned Fields = 64 / Bits;
+  if ((Position + 1) * Bits > MantissaBits) {
+    Records = Builder.CreateLShr(Records, ShiftBits);
+    Position -= ShiftBits / Bits;
+  }
+  Type *Doubles = widen(Builder.getDoubleTy(), E.Width);
+  Type *Pieces = widen(Field, E.Width * Fields);
+  Value *Power =
+      ConstantFP::get(Doubles, std::ldexp(1.0, static_cast<int>(MantissaBits - (Position * Bits))));
+  SmallVector<int> Picks;
+  for (unsigned At = 0; At < E.Width * Fields; ++At)
+    Picks.push_back(static_cast<int>(At % Fields == Position ? At : At + (E.Width * Fields)));
+  Value *Biased = Builder.CreateShuffleVector(Builder.CreateBitCast(Records, Pieces),
+                                              Builder.CreateBitCast(Power, Pieces), Picks);
+  return Builder.CreateFSub(Builder.CreateBitCast(Biased, Doubles), Power);
+}
+
 Value *emitVector(Emitter &E, Instruction &I) {
   if (auto *Call = dyn_cast<CallBase>(&I))
     return emitCall(E, *Call);
+  if (isa<UIToFPInst>(I) && I.getType()->isDoubleTy())
+    if (const auto [Records, Position] = E.Fields.lookup(I.getOperand(0)); Records)
+      return emitFieldToDouble(E, I.getOperand(0)->getType(), Records, Position);
   if (I.isIntDivRem())
     return emitDivision(E, cast<BinaryOperator>(I));
   auto ScalarIfUniform = [&](Value *V) {

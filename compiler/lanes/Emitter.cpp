@@ -2,8 +2,8 @@
 
 namespace weft {
 
-Emitter::Emitter(const Spmd &Lanes, unsigned Width, Function &Into)
-    : Lanes(Lanes), Width(Width), Builder(Into.getContext()) {
+Emitter::Emitter(const Spmd &Lanes, unsigned Width, Function &Into, Value *CallMask)
+    : Lanes(Lanes), Width(Width), Builder(Into.getContext()), CallMask(CallMask) {
   for (auto [Original, Parameter] : zip(Lanes.function().args(), Into.args()))
     Parameters[&Original] = &Parameter;
 }
@@ -12,6 +12,7 @@ void Emitter::enter(BasicBlock *Into) {
   Builder.SetInsertPoint(Into);
   Held.clear();
   Vectors.clear();
+  Fields.clear();
 }
 
 Type *Emitter::heldType(const Value *V) const {

@@ -12,7 +12,7 @@ namespace weft {
 /// registers at the end. That spares the vectorizer from repairing SSA form as it reorders blocks.
 class Emitter {
 public:
-  Emitter(const Spmd &Lanes, unsigned Width, Function &Into);
+  Emitter(const Spmd &Lanes, unsigned Width, Function &Into, Value *CallMask);
 
   /// Starts on another block: what was computed before is found only through the variables.
   void enter(BasicBlock *Into);
@@ -29,6 +29,8 @@ public:
 
   /// The storage of a private array that is laid out by lane.
   DenseMap<const AllocaInst *, AllocaInst *> Arrays;
+  /// For a field that was cut from 64-bit records: those records, and its position in them.
+  DenseMap<const Value *, std::pair<Value *, unsigned>> Fields;
   /// The masked clones that this function calls.
   DenseMap<const Spmd *, Function *> Clones;
   SmallVector<AllocaInst *> Variables;
@@ -36,8 +38,9 @@ public:
   const Spmd &Lanes;
   const unsigned Width;
   IRBuilder<> Builder;
-  /// The active lanes, and the original of the block being written.
-  Value *Mask = nullptr;
+  /// The lanes with which the function was called, and those of them that are active here.
+  Value *CallMask, *Mask = nullptr;
+  /// The original of the block being written.
   const BasicBlock *Block = nullptr;
 
 private:

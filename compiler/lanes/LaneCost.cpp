@@ -22,6 +22,7 @@ public:
   double body(const Loop *L) {
     constexpr double AnyLaneTest = 1.5, LoopEntry = 3;
     double Total = 0;
+    double Divider = 0;
     for (const Step &S : Lanes.Order.bodyOf(L).Steps) {
       if (S.Inner) {
         // A divergent loop runs as long as its slowest lane.
@@ -32,9 +33,13 @@ public:
       }
       double Own = (S.Skip ? AnyLaneTest + maskCost() : 0) + (S.Diverges ? 2 * maskCost() : 0);
       for (const Instruction &I : *S.Block)
-        Own += instruction(I, S);
-      Total += Often.lookup(S.Block) * Own;
+        if (usesDivider(I))
+          Divider += Often.lookup(S.Block) * instruction(I, S);
+        else
+          Own += instruction(I, S);
+      Total += Often.lookup(S.Block) * Own * (Target.IsCramped ? 1.35 : 1);
     }
+    Total = std::hypot(Total, Divider);
     if (!L)
       return Total;
     if (Lanes.Order.bodyOf(L).Diverges)
@@ -84,7 +89,9 @@ private:
             if (L.isLoopInvariant(Operand) && Lanes.Values.of(Operand).isVarying())
               Invariant.insert(Operand);
       }
-    double Live = Carried + (2 * Largest);
+    // A divergent loop also holds its mask, and the results of the lanes that have left.
+    const double Leaving = !Lanes.Order.bodyOf(&L).Diverges ? 0 : Target.HasMaskRegisters ? 1 : 2;
+    double Live = Carried + ((2 + Leaving) * Largest);
     for (const Value *V : Invariant)
       Live += registers(bitsOf(V->getType()));
     return std::max(0.0, Live - Target.Registers) * 1.5 * units(64) / registers(64);
@@ -95,7 +102,7 @@ private:
     const auto Used = static_cast<double>(G.Members.size());
     const double Size = units(G.ElementBytes * 8);
     double Cost = Fields * Size * (G.isStore() ? 1 : 0.5);
-    if (G.Fields != 1)
+    if (G.Fields != 1 && !(G.isPacked() && !G.isStore()))
       Cost += Used * Fields * Size * (Target.HasMaskRegisters ? 0.3 : 0.45);
     if (!IsMasked && !(G.isStore() && G.hasGaps()))
       return Cost;
@@ -104,11 +111,21 @@ private:
     return Cost + (Fields * Size * (Target.HasMaskRegisters ? 0.2 : G.isStore() ? 5 : 0.7));
   }
 
+  /// Each lane that walks along rows of its own is a stream for the cache and its prefetcher, which
+  /// follow only so many.
+  [[nodiscard]] double crowding() const {
+    constexpr double Followed = 24, Worst = 3;
+    const auto Walks = count_if(Lanes.Groups, [&](const auto &Entry) {
+      const Loop *Around = Lanes.Loops.getLoopFor(Entry.first->getParent());
+      return Entry.second.How == AccessGroup::Kind::Rows && Around && profileOf(*Around).Trips > 4;
+    });
+    return std::clamp(std::sqrt(static_cast<double>(Walks * Width) / Followed), 1.0, Worst);
+  }
+
   [[nodiscard]] double rows(const AccessGroup &G, bool IsMasked, double Moves = 1) const {
     const bool IsComputed = Lanes.Values.of(getLoadStorePointerOperand(G.Place)).isVarying();
     const auto Used = static_cast<double>(G.Members.size());
-    // Many streams at once also crowd the cache and the integer registers.
-    const double Crowding = Width > 16 ? 1.3 : 1;
+    const double Crowding = Lanes.Loops.getLoopFor(G.Place->getParent()) ? crowding() : 1;
     const double PerLane =
         (G.isStore() ? 1.1 : 0.7) + (IsComputed ? 0.5 : 0) + (IsMasked ? 0.5 : 0);
     return (Width * PerLane * Moves * Crowding) +
@@ -116,7 +133,8 @@ private:
   }
 
   [[nodiscard]] double memory(const AccessGroup &G, const Step &S) const {
-    const bool IsMasked = (Masked || !S.HasAllLanes) && !isStripBufferAccess(*G.Place);
+    const bool IsMasked =
+        (Masked || !(S.HasAllLanes || G.IsSafeForAll)) && !isStripBufferAccess(*G.Place);
     switch (G.How) {
     case AccessGroup::Kind::Uniform:
       return G.isStore() && !Lanes.Values.of(G.Place->getOperand(0)).isUniform() ? 5 : 0.6;
@@ -138,7 +156,9 @@ private:
     if (const auto Routine = Target.vectorRoutineFor(Call, Width))
       return scalarCost(Call) * Width / Routine->Width;
     const double Active = PerIteration.lookup(S.Block) / std::max(Often.lookup(S.Block), 1e-9);
-    return 15 + (Width * std::min(Active, 1.0) * (scalarCost(Call) + 4));
+    // All vector registers are saved around the calls, and the loop over lanes is hard to predict.
+    const double Interruption = 20 + (10 * units(64));
+    return Interruption + (Width * std::min(Active, 1.0) * (scalarCost(Call) + 8));
   }
 
   [[nodiscard]] double division(const Instruction &I) const {

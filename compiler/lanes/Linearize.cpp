@@ -1,5 +1,6 @@
 #include "lanes/Linearize.h"
 
+#include "analysis/ScalarCost.h"
 #include "lanes/Machine.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -98,9 +99,7 @@ private:
     for (unsigned Later = Number; Later < size() && Weight < Threshold; ++Later)
       if (Dominators[Later].test(Number) && !Result.Steps[Later].Inner)
         for (const Instruction &I : *Result.Steps[Later].Block) {
-          const bool IsSlow =
-              I.getOpcode() == Instruction::FDiv || I.isIntDivRem() ||
-              PatternMatch::match(&I, PatternMatch::m_Sqrt(PatternMatch::m_Value()));
+          const bool IsSlow = usesDivider(I) || I.isIntDivRem();
           Weight += IsSlow ? Heavy : I.mayReadOrWriteMemory() ? Memory : 1;
         }
     return Weight >= Threshold;

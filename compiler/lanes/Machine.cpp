@@ -12,8 +12,8 @@ Machine::Machine(Function &F, FunctionAnalysisManager &Analyses)
       RegisterBits(
           Costs.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue()),
       Registers(Costs.getNumberOfRegisters(Costs.getRegisterClassForType(true))),
-      HasMaskRegisters(
-          Costs.isTypeLegal(FixedVectorType::get(Type::getInt1Ty(F.getContext()), 8))) {
+      HasMaskRegisters(Costs.isTypeLegal(FixedVectorType::get(Type::getInt1Ty(F.getContext()), 8))),
+      IsCramped(RegisterBits == 128 && F.getParent()->getTargetTriple().isX86()) {
   if (Registers == 0 || RegisterBits < 128)
     RegisterBits = 0;
 }

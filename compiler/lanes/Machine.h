@@ -35,6 +35,8 @@ struct Machine {
   unsigned Registers;
   /// Whether masks have registers of their own, as under AVX-512.
   bool HasMaskRegisters;
+  /// Whether instructions overwrite an operand and cannot blend or broadcast, as before AVX.
+  bool IsCramped;
 };
 
 } // namespace weft

@@ -15,7 +15,9 @@ public:
   GroupEmitter(Emitter &E, const AccessGroup &G)
       : E(E), G(G), Builder(E.Builder), Width(E.Width),
         Pointer(getLoadStorePointerOperand(G.Place)),
-        Mask(isStripBufferAccess(*G.Place) ? Constant::getAllOnesValue(E.Mask->getType()) : E.Mask),
+        Mask(isStripBufferAccess(*G.Place) ? Constant::getAllOnesValue(E.Mask->getType())
+             : G.IsSafeForAll              ? E.CallMask
+                                           : E.Mask),
         Element(getLoadStoreType(G.Place)), Alignment(getLoadStoreAlignment(G.Place)),
         Tags(G.Place->getAAMetadata()) {
     if (Element->isPointerTy() && (G.Members.size() > 1 || G.Fields > 1))
@@ -164,6 +166,8 @@ private:
             All);
       else
         loaded(M, Builder.CreateTrunc(Builder.CreateLShr(All, Shift), widen(Element, Width)));
+      if (!G.isStore() && G.movedBytes() == 8)
+        E.Fields[M.I] = {All, M.Field};
     }
     if (G.isStore())
       store(All, First, Mask);

@@ -56,7 +56,7 @@ DebugLoc giveDebugScope(Function &F, const Loop &For) {
   return DILocation::get(F.getContext(), Line, 0, Scope);
 }
 
-void polish(const Scratch &Code, const Machine &) {
+void polish(const Scratch &Code) {
   inlineHelpers(Code.function());
   FunctionPassManager Passes;
   Passes.addPass(SROAPass(SROAOptions::PreserveCFG));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "lanes/Machine.h"
 #include "support/Scratch.h"
 
 namespace weft {
@@ -10,6 +9,6 @@ namespace weft {
 DebugLoc giveDebugScope(Function &F, const Loop &For);
 
 /// Optimizes freshly written lane code, which Clang's remaining passes expect to be in good shape.
-void polish(const Scratch &Code, const Machine &Target);
+void polish(const Scratch &Code);
 
 } // namespace weft

@@ -14,6 +14,9 @@ std::unique_ptr<Spmd> analyse(const Kernel &K) {
   return Spmd::of(*K.Code, Parameters);
 }
 
+constexpr std::array<uint64_t, 7> UsualCounts{29, 52, 101, 128, 295, 1011, 4003};
+constexpr std::array<uint64_t, 5> InnerCounts{4, 11, 32, 100, 1003};
+
 class Chooser {
 public:
   Chooser(const Plan &P, const Baseline &Loop, Schedule &S) : P(P), Loop(Loop), S(S) {}
@@ -49,17 +52,16 @@ public:
   }
 
   /// The cycles for one iteration, over a spread of trip counts where the real one is unknown.
-  double expected(unsigned Width, unsigned TailWidth) {
-    const auto Trips = static_cast<uint64_t>(Loop.Trips);
+  double expected(unsigned Width, unsigned TailWidth, ArrayRef<uint64_t> Counts = UsualCounts) {
+    const auto Most = static_cast<uint64_t>(Loop.MostTrips);
     if (Loop.TripsAreKnown)
-      return run(Trips, Width, TailWidth) / Loop.Trips;
-    constexpr std::array Spread{0.11, 0.23, 0.41, 0.79, 1.0, 2.3, 7.9};
+      return run(Most, Width, TailWidth) / Loop.MostTrips;
     double Total = 0;
-    for (const double Factor : Spread) {
-      const uint64_t Count = std::max<uint64_t>(2, static_cast<uint64_t>(Loop.Trips * Factor));
+    for (const uint64_t Guess : Counts) {
+      const uint64_t Count = std::clamp<uint64_t>(Most, 1, Guess);
       Total += std::min(run(Count, Width, TailWidth) / static_cast<double>(Count), Loop.Original);
     }
-    return Total / Spread.size();
+    return Total / static_cast<double>(Counts.size());
   }
 
   void consider(unsigned Width, unsigned Natural, bool NeedsTail) {
@@ -113,6 +115,13 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
   else
     for (unsigned Width = Natural; Width <= std::min(Widest, MaxRegisters * Natural); Width *= 2)
       Costs.consider(Width, Natural, Choices.Force);
+  // Lanes that move whole vectors are worth keeping on the chance that the loop is long.
+  const bool MovesByLane = any_of(S.Parallel->Groups, [&](const auto &Entry) {
+    const LoopInfo &Loops = S.Parallel->Loops;
+    return Entry.second.How == AccessGroup::Kind::Rows &&
+           (Loops.empty() || Loops.getLoopFor(Entry.first->getParent()));
+  });
+  S.CostIfInner = MovesByLane ? Costs.expected(S.Width, S.TailWidth, InnerCounts) : S.Cost;
   S.MinCount = Choices.Force ? 1 : Costs.breakEven();
   return S;
 }

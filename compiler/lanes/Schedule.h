@@ -19,6 +19,8 @@ struct Schedule {
   uint64_t MinCount = 1;
   /// The expected cycles for one iteration.
   double Cost = 0;
+  /// What a plan for a loop around this one has to beat; inner loops are often short.
+  double CostIfInner = 0;
 };
 
 /// What the cost model knows about the loop that a plan would replace.
@@ -29,7 +31,8 @@ struct Baseline {
   double Latency;
   /// The cycles that the guard takes.
   double Guard;
-  double Trips;
+  /// The trip count if it is known, and otherwise a bound on it.
+  double MostTrips;
   bool TripsAreKnown;
 };
 

@@ -82,7 +82,7 @@ void normalize(const Scratch &Code) {
 Spmd::Spmd(const Scratch &Code, ArrayRef<Shape> Parameters)
     : Code(Code), Parameters(Parameters), Target(Code.function(), Code.analyses()),
       Loops(Code.loops()), Values(Code.function(), Parameters),
-      Order(Code.function(), Loops, Values), Groups(groupAccesses(Code, Values, Target)) {}
+      Order(Code.function(), Loops, Values), Groups(groupAccesses(Code, Values, Order, Target)) {}
 
 std::unique_ptr<Spmd> Spmd::of(const Scratch &Code, ArrayRef<Shape> Parameters) {
   normalize(Code);

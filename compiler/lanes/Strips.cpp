@@ -6,6 +6,7 @@
 #include "lanes/Vectors.h"
 
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Verifier.h"
 
 namespace weft {
 namespace {
@@ -15,7 +16,7 @@ public:
   StripEmitter(const Draft &D, const Plan &P, const Schedule &S)
       : D(D), P(P), S(S), Builder(D.function().getContext()) {}
 
-  Runner emit() {
+  std::optional<Runner> emit() {
     declare();
     Function &F = Code->function();
     Builder.SetInsertPoint(newBlock("entry"));
@@ -42,9 +43,10 @@ public:
       Returned.push_back(Combined.contains(Phi) ? Combined.at(Phi) : read(Ordered.at(Phi)));
     Builder.CreateAggregateRet(Returned.data(), Returned.size());
 
-    for (CallInst *Call : StageCalls)
-      inlineCall(*Call);
-    polish(*Code, S.Parallel->Target);
+    if (verifyFunction(F) ||
+        !all_of(StageCalls, [](CallInst *Call) { return inlineCall(*Call); }) || verifyFunction(F))
+      return std::nullopt;
+    polish(*Code);
     Result.Code = &Code->release();
     return Result;
   }
@@ -268,7 +270,7 @@ private:
 
 } // namespace
 
-Runner emitRunner(const Draft &D, const Plan &P, const Schedule &S) {
+std::optional<Runner> emitRunner(const Draft &D, const Plan &P, const Schedule &S) {
   return StripEmitter(D, P, S).emit();
 }
 

@@ -15,6 +15,7 @@ struct Runner {
   SmallVector<Value *> Inputs;
 };
 
-Runner emitRunner(const Draft &D, const Plan &P, const Schedule &S);
+/// Nothing if the code does not pass LLVM's verifier, which would be a fault in Weft.
+std::optional<Runner> emitRunner(const Draft &D, const Plan &P, const Schedule &S);
 
 } // namespace weft

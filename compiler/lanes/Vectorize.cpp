@@ -15,7 +15,8 @@ namespace {
 class ControlEmitter {
 public:
   ControlEmitter(const Spmd &Lanes, unsigned Width, Function &Into, Value *Active)
-      : E(Lanes, Width, Into), Builder(E.Builder), Order(Lanes.Order), Into(Into), Active(Active) {}
+      : E(Lanes, Width, Into, Active), Builder(E.Builder), Order(Lanes.Order), Into(Into),
+        Active(Active) {}
 
   void emit() {
     BasicBlock *Entry = newBlock();

@@ -20,6 +20,17 @@ Value *stateAt(IRBuilder<> &Builder, Value *V, const Loop &L, DenseMap<Value *, 
   return Known[V] = Builder.Insert(Copy);
 }
 
+/// The original may not have stored at all, so a variable is written only if it has changed.
+void writeBack(LoadInst &Initial, Value *Final, Instruction &Before) {
+  IRBuilder<> Builder(&Before);
+  Type *Bits = Builder.getIntNTy(Final->getType()->getPrimitiveSizeInBits());
+  Value *Old = Builder.CreateFreeze(Builder.CreateBitCast(&Initial, Bits));
+  Value *New = Builder.CreateFreeze(Builder.CreateBitCast(Final, Bits));
+  Builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(Builder.CreateICmpNE(Old, New), Before.getIterator(), false));
+  Builder.CreateAlignedStore(Final, Initial.getPointerOperand(), Initial.getAlign());
+}
+
 void replaceLoop(Draft &D, const Runner &Run) {
   const Loop &L = D.loop();
   Instruction *End = D.guardEnd();
@@ -39,8 +50,11 @@ void replaceLoop(Draft &D, const Runner &Run) {
                                             : Builder.getFalse()};
   for (Value *Part : D.State->args())
     Returned.push_back(stateAt(Builder, Part, L, Known));
-  Builder.CreateAggregateRet(Returned.data(), Returned.size());
+  const unsigned Parts = Returned.size() - D.Held.size();
+  Instruction *Return = Builder.CreateAggregateRet(Returned.data(), Parts);
   End->eraseFromParent();
+  for (auto [Initial, Final] : zip(D.Held, drop_begin(Returned, Parts)))
+    writeBack(*Initial, Final, *Return);
   Instruction *Start = D.function().getEntryBlock().getTerminator();
   Start->setOperand(0, Builder.getTrue());
   D.tidy();

@@ -1,5 +1,6 @@
 #include "plan/Evidence.h"
 
+#include "prepare/Errno.h"
 #include "prepare/OpenMP.h"
 
 namespace weft {
@@ -15,6 +16,8 @@ Refusal refuseDependence(const Dependence &Dep) {
   if (Draft::isUnchanging(*Other.I))
     return {ChangingBound,
             Written + " may change " + Touched + "; copy that into a local variable"};
+  if (Draft::isUnchanging(*Write.I))
+    return {ChangingBound, Touched + " may be " + Written + "; accumulate in a local variable"};
   if (Write.I == Other.I || Written == Touched)
     return {"Dependence", "different iterations may update the same element through " + Written};
   if (Write.Base == Other.Base)
@@ -220,9 +223,9 @@ private:
 
   [[nodiscard]] SmallVector<Instruction *> lanesWrites() {
     return filter_to_vector(Stages.rootsOf(Phase::Parallel), [&](Instruction *I) {
-      return !isa<PHINode>(I) && !all_of(accessesOf(*I), [&](const Access &A) {
-        return !A.Writes || Memory.Aliases.isPrivate(A);
-      });
+      return isErrnoStore(*I) || any_of(accessesOf(*I), [&](const Access &A) {
+               return A.Writes && !Memory.Aliases.isPrivate(A);
+             });
     });
   }
 

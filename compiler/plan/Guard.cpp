@@ -56,12 +56,9 @@ std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, con
 }
 
 void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Limits,
-                  uint64_t MinCount, bool NeedsTeam) {
+                  std::pair<uint64_t, uint64_t> Counts, bool NeedsTeam) {
   ScalarEvolution &SE = D.evolution();
   IRBuilder<> Builder(D.guardEnd());
-  // Stamps count iterations in 32 bits.
-  Value *LongEnough = Builder.CreateICmpULE(Builder.CreateSub(D.Count, Builder.getInt64(MinCount)),
-                                            Builder.getInt64(INT32_MAX - MinCount));
   Value *Passes = Builder.getTrue();
   for (const SCEV *Limit : Limits)
     Passes = Builder.CreateAnd(expandTest(SE, CmpInst::ICMP_ULE, Limit,
@@ -76,8 +73,8 @@ void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Li
     Passes = Builder.CreateAnd(
         Builder.CreateICmpSGT(Builder.CreateCall(TeamSize), Builder.getInt32(1)), Passes);
   }
-  // LLVM sinks the arithmetic of the tests below the first branch, so short loops skip it.
-  D.require(LongEnough);
+  D.MinCount->replaceAllUsesWith(Builder.getInt64(Counts.first));
+  D.MaxCount->replaceAllUsesWith(Builder.getInt64(Counts.second));
   D.require(Passes);
 }
 

@@ -8,9 +8,9 @@ namespace weft {
 std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, const Evidence &Why,
                                   unsigned Width);
 
-/// Adds the tests to the draft's guard, after one that there are at least `MinCount` iterations.
+/// Adds the tests to the draft's guard, and the least and greatest number of iterations.
 /// `Limits` are the trip limits that their bounds rest on. Ends references to the draft's analyses.
 void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Limits,
-                  uint64_t MinCount, bool NeedsTeam);
+                  std::pair<uint64_t, uint64_t> Counts, bool NeedsTeam);
 
 } // namespace weft

@@ -2,8 +2,6 @@
 
 #include "support/Expand.h"
 
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
-
 namespace weft {
 namespace {
 
@@ -40,7 +38,12 @@ public:
       Result.Hit = finalValue(Hit);
     for (const auto &[Low, High] : Spans)
       Result.Spans.push_back({finalValue(Low), finalValue(High)});
-    PromoteMemToReg(Variables, D.dominators());
+    for (AllocaInst *Variable : Variables)
+      for (User *U : Variable->users())
+        if (auto *Store = dyn_cast<StoreInst>(U))
+          (Variable == Hit ? Result.Watching : Result.Gathering).push_back(Store);
+    if (!Result.Hit)
+      Result.Watching.clear();
     return Result;
   }
 
@@ -57,8 +60,7 @@ private:
 
   Instruction *finalValue(AllocaInst *Variable) {
     Builder.SetInsertPoint(D.loop().getLoopLatch()->getTerminator());
-    return Builder.Insert(
-        new FreezeInst(Builder.CreateLoad(Variable->getAllocatedType(), Variable)));
+    return Builder.CreateLoad(Variable->getAllocatedType(), Variable);
   }
 
   Range knownRange(const Reference &R) {

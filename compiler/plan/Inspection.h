@@ -23,6 +23,10 @@ struct Inspection {
   /// Stand-ins, in the guard, for the hull of a span over the current strip.
   SmallVector<std::pair<unsigned, Span>> Hulls;
 
+  /// The results are gathered in private variables, by these stores. Phis in their place would tie
+  /// the inspection to branches that have nothing to do with it.
+  SmallVector<Instruction *> Gathering, Watching;
+
   /// What the inspecting kernel returns: Conflict, then Low and High of each span.
   [[nodiscard]] SmallVector<Instruction *> results() const;
 };

@@ -2,6 +2,7 @@
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 namespace weft {
 namespace {
@@ -87,6 +88,12 @@ public:
     for (auto [Position, Phi] : enumerate(S.Carried))
       Imported[Phi] = F.getArg(Stage::FirstCarried + Position);
     prune(Imported);
+    S.Code->tidy();
+    SmallVector<AllocaInst *> Scalars;
+    for (Instruction &I : F.getEntryBlock())
+      if (auto *Variable = dyn_cast<AllocaInst>(&I); Variable && isAllocaPromotable(Variable))
+        Scalars.push_back(Variable);
+    PromoteMemToReg(Scalars, S.Code->dominators());
     S.Code->tidy();
     for (BasicBlock &Block : make_early_inc_range(F))
       MergeBlockIntoPredecessor(&Block);
@@ -235,7 +242,9 @@ Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Car
   auto PartOf = [&](Phase Which) -> Part & { return Parts.at(static_cast<unsigned>(Which)); };
   if (Checks.Hit)
     PartOf(Phase::After).Results.push_back(Checks.Hit);
-  for (auto [P, Members] : zip(Parts, Stages.contents(PartOf(Phase::After).Results)))
+  SmallVector<Instruction *> Watching = Checks.Watching;
+  append_range(Watching, PartOf(Phase::After).Results);
+  for (auto [P, Members] : zip(Parts, Stages.contents(Watching)))
     P.Members = Members;
   for (const Phase Which : {Phase::Parallel, Phase::After})
     for (Instruction *I : PartOf(Which).Members)
@@ -264,7 +273,8 @@ Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Car
   if (Checks.Conflict) {
     Part Inspecting;
     Inspecting.Results = Checks.results();
-    Inspecting.Members = Order.slice(Inspecting.Results);
+    Inspecting.Members =
+        Order.slice(to_vector(concat<Instruction *const>(Inspecting.Results, Checks.Gathering)));
     findNeeds(Inspecting, D.loop());
     Outliner(D, Inspecting, Shared).fill(Result.Inspector.emplace());
   }

@@ -9,7 +9,10 @@
 #include "prepare/Errno.h"
 #include "prepare/Invariants.h"
 #include "prepare/Screen.h"
+#include "reshape/Congruence.h"
+#include "reshape/Flatten.h"
 #include "reshape/Privatize.h"
+#include "reshape/Promote.h"
 #include "reshape/Reductions.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -57,7 +60,12 @@ Obstacle prepare(Draft &D, bool Speculate) {
   hoistInvariants(D, Speculate);
   if (!D.isStillLoop())
     return notALoop();
+  requireErrnoUnseen(D);
   undoLoadReuse(D);
+  promoteAccumulators(D, Speculate);
+  mergeTwinVariables(D);
+  if (!D.isStillLoop())
+    return notALoop();
   if (Obstacle Why = countIterations(D))
     return Why;
   if (!D.isStillLoop())
@@ -104,15 +112,16 @@ std::string describe(const Plan &P, const Evidence &Why, const std::optional<Ref
   for (const Fold &F : P.Parallel.Folds)
     Clauses.push_back("each lane keeps a part of " + describeCarried(*F.Phi));
   for (const Choice &C : P.Parallel.Choices)
-    Clauses.push_back(C.Key ? "each lane keeps its best " + describeCarried(*C.Key)
-                            : "each lane keeps its last " + describeCarried(*C.Payloads.front()));
+    Clauses.push_back(C.Key ? "each lane keeps its own best value of " + describeCarried(*C.Key)
+                            : "each lane keeps its own last value of " +
+                                  describeCarried(*C.Payloads.front()));
   if (Ordered)
     Clauses.push_back("part of it runs in order, since " + Ordered->Reason);
   return Clauses.empty() ? "" : "; " + join(Clauses, "; ");
 }
 
 Baseline baselineOf(const Draft &D, const Plan &P, double Original, size_t Tests) {
-  constexpr double UnknownTrips = 128, PerTest = 2.5;
+  constexpr double UnknownTrips = 1e9, PerTest = 2.5;
   const unsigned Known = D.evolution().getSmallConstantTripCount(&D.loop());
   const double Trips = estimateTrips(D.Source, D.ofSource<ScalarEvolutionAnalysis>(), UnknownTrips);
   const Frequencies Often = estimateFrequencies(D.function(), D.loops());
@@ -132,6 +141,10 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
   attachProfiles(D, Inner);
   const double Original = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
   const double AtBest = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::AtBest);
+  shareRepeatedLibmCalls(D);
+  flattenShortBranches(D);
+  // What an inner loop leaves behind must be a value of its own to be handed between stages.
+  D.canonicalizeLoops();
   Carried Variables = carriedVariables(D);
   fitReductionsToLanes(D, Variables);
 
@@ -174,8 +187,10 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
   Result.GainOverInner = AtBest / Result.OnLanes.Cost;
   Result.IsDoubtful = Why.isDoubtful();
   Result.Description = describe(P, Why, Result.Ordered);
-  installGuard(D, guardTests(D, Memory, Why, Result.OnLanes.Width), Limits, Result.OnLanes.MinCount,
-               Why.AssumesWorksharing);
+  // Stamps count iterations in 32 bits.
+  const uint64_t MaxCount = Variables.Choices.empty() ? INT64_MAX : INT32_MAX;
+  installGuard(D, guardTests(D, Memory, Why, Result.OnLanes.Width), Limits,
+               {Result.OnLanes.MinCount, MaxCount}, Why.AssumesWorksharing);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};
   if (D.AlwaysDeclines)

@@ -14,8 +14,12 @@ constexpr const char *PassName = "weft";
 
 /// The estimates are rough, so a plan has to promise this much to replace Clang's code.
 constexpr double MinGain = 1.3;
+/// More for a loop that is split, whose stages overlap less well than its parts did.
+constexpr double MinGainIfSplit = 1.5;
 /// An outer loop must beat the plans inside it by this much.
 constexpr double MinGainOverInner = 1.1;
+
+bool gainsEnough(const Candidate &C) { return C.Gain >= (C.Ordered ? MinGainIfSplit : MinGain); }
 
 class Selector {
 public:
@@ -45,7 +49,7 @@ private:
   };
 
   static Refusal refuseSlow(const Candidate &C) {
-    if (C.Gain >= MinGain)
+    if (gainsEnough(C))
       return {"InnerLoopIsBetter", "a loop inside it gains as much from lanes"};
     if (C.Ordered)
       return {C.Ordered->Name, C.Ordered->Reason + ", and too little work is left beside that"};
@@ -83,10 +87,10 @@ private:
     if (Obstacle Why = planLoop(L, Known, Choices, Analyses, *C))
       return {nullptr, *Why};
     report<OptimizationRemarkAnalysis>(L, "Estimate", describeEstimate(*C));
-    if (!Choices.Force && (C->Gain < MinGain || C->GainOverInner < MinGainOverInner))
+    if (!Choices.Force && (!gainsEnough(*C) || C->GainOverInner < MinGainOverInner))
       return {nullptr, refuseSlow(*C)};
-    if (!C->IsDoubtful)
-      Known[L.getHeader()].BestGain = std::max(C->Gain, 1.0);
+    Known[L.getHeader()].BestGain =
+        std::max(C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfInner, 1.0);
     return {std::move(C), {}};
   }
 

@@ -129,7 +129,11 @@ Obstacle countIterations(Draft &D) {
   if (Proviso)
     D.require(Proviso);
   Builder.SetInsertPoint(D.guardEnd());
-  D.require(Builder.CreateICmpSGT(D.Count, Builder.getInt64(0)));
+  // This test comes ahead of the plan's own, so that a short loop pays for as little as possible.
+  D.MinCount = Builder.Insert(new FreezeInst(Builder.getInt64(1)));
+  D.MaxCount = Builder.Insert(new FreezeInst(Builder.getInt64(INT64_MAX)));
+  D.require(Builder.CreateAnd(Builder.CreateICmpUGE(D.Count, D.MinCount),
+                              Builder.CreateICmpULE(D.Count, D.MaxCount)));
   D.tidy();
   return std::nullopt;
 }

@@ -187,6 +187,17 @@ void Draft::markUnchanging(LoadInst &Load) {
   Load.setMetadata(UnchangingTag, MDNode::get(Load.getContext(), {}));
 }
 
+void Draft::holdInRegister(LoadInst &Initial, Value *Current) {
+  markUnchanging(Initial);
+  Held.push_back(&Initial);
+  SmallVector<Value *> Parts(State->args());
+  Parts.push_back(Current);
+  CallInst *Longer =
+      IRBuilder<>(State).CreateCall(State->getFunctionType(), State->getCalledOperand(), Parts);
+  Longer->setAttributes(State->getAttributes());
+  std::exchange(State, Longer)->eraseFromParent();
+}
+
 bool Draft::isUnchanging(const Instruction &I) { return I.hasMetadata(UnchangingTag); }
 
 } // namespace weft

@@ -58,17 +58,28 @@ public:
   static void markUnchanging(LoadInst &Load);
   static bool isUnchanging(const Instruction &I);
 
+  /// Records that the loop holds what `Initial` loads in a register, which has `Current` at the
+  /// start of an iteration. Nothing else may touch that memory, and the call site writes it back.
+  void holdInRegister(LoadInst &Initial, Value *Current);
+
   Loop &Source;
   const Site Where;
   const Directives Words;
   /// The arguments of the call to the draft.
   SmallVector<Value *> Inputs;
-  /// A call in the header whose arguments are the state at the start of an iteration.
+  /// A call in the header whose arguments are the state at the start of an iteration, and then
+  /// the values of the variables in `Held`.
   CallInst *State = nullptr;
+  SmallVector<LoadInst *, 2> Held;
+  /// Whether the guard uses values that a store may have changed before the loop would use them.
+  /// Until that is ruled out, it is not certain which memory the loop touches.
+  bool RestsOnDoubt = false;
 
   /// Set by countIterations(): the loop runs Index = 0, 1, ... Count - 1.
   PHINode *Index = nullptr;
   WeakTrackingVH Count;
+  /// Stand-ins for the least and greatest counts that the guard accepts, until a plan sets them.
+  Instruction *MinCount = nullptr, *MaxCount = nullptr;
   /// Whether Count is all of the iterations; otherwise the original loop runs the last one.
   bool RunsToEnd = false;
   /// Whether a requirement is false already at compile time.

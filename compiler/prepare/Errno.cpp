@@ -131,6 +131,43 @@ Obstacle takeOverErrno(Draft &D) {
   return std::nullopt;
 }
 
+void shareRepeatedLibmCalls(Draft &D) {
+  SmallVector<CallInst *> Made;
+  for (Instruction *I : D.body()) {
+    auto *Call = dyn_cast<CallInst>(I);
+    if (!Call || !checkedFunction(*Call))
+      continue;
+    const auto *Earlier = find_if(Made, [&](const CallInst *Other) {
+      return Other->isIdenticalTo(Call) && D.dominators().dominates(Other, Call);
+    });
+    if (Earlier == Made.end()) {
+      Made.push_back(Call);
+      continue;
+    }
+    Call->replaceAllUsesWith(*Earlier);
+    Call->eraseFromParent();
+  }
+}
+
+void requireErrnoUnseen(Draft &D) {
+  const SmallVector<Instruction *> Body = D.body();
+  const auto *Store = find_if(Body, [](const Instruction *I) { return isErrnoStore(*I); });
+  if (Store == Body.end())
+    return;
+  SmallSetVector<Value *, 4> Pointers;
+  for (Instruction &I : instructions(D.function()))
+    if (Value *Pointer = getLoadStorePointerOperand(&I);
+        Pointer && !isErrnoStore(I) && getLoadStoreType(&I)->isIntegerTy(32) &&
+        !isa<GEPOperator, GlobalValue, AllocaInst>(Pointer) && D.loop().isLoopInvariant(Pointer))
+      Pointers.insert(Pointer);
+  IRBuilder<> Builder(D.guardEnd());
+  Value *Unseen = Builder.getTrue();
+  for (Value *Pointer : Pointers)
+    Unseen = Builder.CreateAnd(Builder.CreateICmpNE(Pointer, getLoadStorePointerOperand(*Store)),
+                               Unseen);
+  D.require(Unseen);
+}
+
 bool isErrnoStore(const Instruction &I) { return I.hasMetadata(ErrnoTag); }
 
 Function *checkedFunction(const CallBase &Call) {

@@ -9,6 +9,13 @@ namespace weft {
 /// behind the code of the last failure in iteration order. `sqrt` becomes an instruction.
 Obstacle takeOverErrno(Draft &D);
 
+/// With `errno` out of the way, a libm call that repeats an earlier one can use its result.
+void shareRepeatedLibmCalls(Draft &D);
+
+/// Has the guard check that no integer which the loop reaches through a fixed pointer is `errno`.
+/// No analysis counts the store as a write to anything else.
+void requireErrnoUnseen(Draft &D);
+
 /// Whether `I` is that store.
 bool isErrnoStore(const Instruction &I);
 

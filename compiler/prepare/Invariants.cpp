@@ -10,9 +10,9 @@
 
 #include "analysis/Aliasing.h"
 #include "prepare/OpenMP.h"
+#include "prepare/Readable.h"
 #include "support/Expand.h"
 
-#include "llvm/Analysis/Loads.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
 namespace weft {
@@ -25,6 +25,7 @@ public:
   void run() {
     while (D.isStillLoop()) {
       hoistValues();
+      D.RestsOnDoubt = PathIsDoubtful || !Doubtful.empty();
       if (!foldBranch() && !foldReloadedPhi())
         return;
       D.tidy();
@@ -82,7 +83,8 @@ private:
         (Worst != Threat::None && !(Speculate && Load.getType()->isIntOrPtrTy())))
       return;
     LoadInst *Twin = hoistedTwin(Load);
-    if (!Twin && !runsCertainly(Load) && !isAlwaysReadable(Load))
+    if (!Twin && !runsCertainly(Load) &&
+        !isAlwaysReadable(D, *Read.Pointer, cast<ConstantInt>(Read.Size)->getZExtValue()))
       return;
     if (Twin) {
       // Each of the two had its own reasons not to alias a store; keep what they share.
@@ -154,23 +156,7 @@ private:
   }
 
   bool runsCertainly(const Instruction &I) {
-    SmallVector<BasicBlock *> Ends{D.loop().getLoopLatch()};
-    D.loop().getExitingBlocks(Ends);
-    return !PathIsDoubtful && !usesDoubtful(I) && all_of(Ends, [&](const BasicBlock *End) {
-      return D.dominators().dominates(I.getParent(), End);
-    });
-  }
-
-  bool isAlwaysReadable(LoadInst &Load) {
-    const DataLayout &Layout = Load.getDataLayout();
-    APInt Offset(Layout.getIndexTypeSizeInBits(Load.getPointerOperandType()), 0);
-    const Value *Base =
-        Load.getPointerOperand()->stripAndAccumulateConstantOffsets(Layout, Offset, true);
-    if (isa<Argument>(Base))
-      Base = D.originOf(Base);
-    Offset += Layout.getTypeStoreSize(Load.getType());
-    return Offset.sge(static_cast<int64_t>(Layout.getTypeStoreSize(Load.getType()))) &&
-           isDereferenceableAndAlignedPointer(Base, Align(1), Offset, Layout);
+    return !PathIsDoubtful && !usesDoubtful(I) && isReachedInFirstIteration(D, I);
   }
 
   static Value *withoutAdjustments(Value *V) {
@@ -252,23 +238,35 @@ private:
           Web.insert(Phi->value_op_begin(), Phi->value_op_end());
         else
           Leaves.push_back(Web[Next]);
-      if (Leaves.size() != 2 || !L.isLoopInvariant(Leaves[0]) || !L.isLoopInvariant(Leaves[1]) ||
-          !(isReloadOf(Leaves[0], Leaves[1]) || isReloadOf(Leaves[1], Leaves[0])))
+      auto IsReload = [&](Value *V) {
+        return isa<LoadInst>(withoutAdjustments(V)) || EqualToReload.contains(V);
+      };
+      auto IsFromBefore = [](Value *V) { return isa<Argument>(withoutAdjustments(V)); };
+      constexpr unsigned MaxLeaves = 4;
+      if (Leaves.size() > MaxLeaves || none_of(Leaves, IsReload) || none_of(Leaves, IsFromBefore) ||
+          !all_of(Leaves, [&](Value *V) {
+            return L.isLoopInvariant(V) && (IsReload(V) || IsFromBefore(V));
+          }))
         continue;
-      // Prefer the value from before the loop, which no store can have made doubtful.
-      I->replaceAllUsesWith(isReloadOf(Leaves[0], Leaves[1]) ? Leaves[1] : Leaves[0]);
-      D.require(IRBuilder<>(D.guardEnd()).CreateICmpEQ(Leaves[0], Leaves[1]));
-      // Equal here is equal in the original only if the reload is not in doubt.
-      PathIsDoubtful |= I->getParent() != D.State->getParent() &&
-                        (Doubtful.contains(Leaves[0]) || Doubtful.contains(Leaves[1]));
+      // The value from before the loop is one that no store can have made doubtful.
+      Value *First = *find_if(Leaves, IsFromBefore);
+      EqualToReload.insert(First);
+      bool OnlyAtHeader = true;
+      for (Value *Member : Web)
+        if (!is_contained(Leaves, Member)) {
+          OnlyAtHeader &= cast<PHINode>(Member)->getParent() == L.getHeader();
+          Member->replaceAllUsesWith(First);
+        }
+      IRBuilder<> Builder(D.guardEnd());
+      Value *Agree = Builder.getTrue();
+      for (Value *Leaf : Leaves) {
+        Agree = Builder.CreateAnd(Builder.CreateICmpEQ(Leaf, First), Agree);
+        PathIsDoubtful |= !OnlyAtHeader && Doubtful.contains(Leaf);
+      }
+      D.require(Agree);
       return true;
     }
     return false;
-  }
-
-  /// Whether `Reload` is a hoisted load, perhaps widened, and `First` could be an earlier read.
-  static bool isReloadOf(Value *Reload, Value *First) {
-    return isa<LoadInst>(withoutAdjustments(Reload)) && isa<Argument>(withoutAdjustments(First));
   }
 
   Draft &D;
@@ -276,7 +274,7 @@ private:
   SmallVector<Access> Writes;
   bool Synchronizes = false;
   SmallVector<WeakVH> Hoisted;
-  SmallPtrSet<const Value *, 8> Doubtful;
+  SmallPtrSet<const Value *, 8> Doubtful, EqualToReload;
   bool PathIsDoubtful = false;
 };
 

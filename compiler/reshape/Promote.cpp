@@ -1,0 +1,107 @@
+#include "reshape/Promote.h"
+
+#include "analysis/Aliasing.h"
+#include "prepare/Readable.h"
+
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+namespace weft {
+namespace {
+
+class Promoter {
+public:
+  Promoter(Draft &D, bool Speculate) : D(D), Speculate(Speculate), Aliases(D) {
+    for (Instruction *I : D.body()) {
+      append_range(Accesses, accessesOf(*I));
+      Synchronizes |= isa<CallBase>(I) && classify(*cast<CallBase>(I)) == CallKind::Synchronizing;
+    }
+  }
+
+  bool run() {
+    SmallVector<SmallVector<Instruction *>> Variables;
+    SmallPtrSet<Instruction *, 16> Taken;
+    for (const Access &A : Accesses)
+      if (!Synchronizes && isa<StoreInst>(A.I) && !Taken.contains(A.I) &&
+          D.loop().isLoopInvariant(A.Pointer) && !Aliases.isPrivate(A))
+        if (SmallVector<Instruction *> Uses = usesOfVariable(A); !Uses.empty()) {
+          Taken.insert_range(Uses);
+          Variables.push_back(std::move(Uses));
+        }
+    for (const SmallVector<Instruction *> &Uses : Variables)
+      promote(Uses);
+    return !Variables.empty();
+  }
+
+private:
+  /// The loads and stores of the variable that `Store` writes; empty if it cannot be promoted.
+  SmallVector<Instruction *> usesOfVariable(const Access &Store) {
+    ScalarEvolution &SE = D.evolution();
+    Type *Ty = getLoadStoreType(Store.I);
+    const int64_t Bytes = cast<ConstantInt>(Store.Size)->getSExtValue();
+    SmallVector<Instruction *> Uses;
+    for (const Access &Other : Accesses) {
+      if (!Aliases.mayOverlap(Store, Other))
+        continue;
+      if (!Other.Size)
+        return {};
+      const std::optional<APInt> Offset =
+          SE.computeConstantDifference(SE.getSCEV(Other.Pointer), SE.getSCEV(Store.Pointer));
+      const auto *OtherBytes = dyn_cast<ConstantInt>(Other.Size);
+      if (!Offset || !OtherBytes) {
+        // An element of an array that the loop also walks is unlikely to pass the guard.
+        if (!Speculate || SE.getPointerBase(SE.getSCEV(Other.Pointer)) ==
+                              SE.getPointerBase(SE.getSCEV(Store.Pointer)))
+          return {};
+      } else if (Offset->isZero() && isa<LoadInst, StoreInst>(Other.I) &&
+                 getLoadStoreType(Other.I) == Ty) {
+        Uses.push_back(Other.I);
+      } else if (Offset->slt(Bytes) && Offset->sgt(-OtherBytes->getSExtValue())) {
+        return {};
+      }
+    }
+    const bool IsTouched = !D.RestsOnDoubt && any_of(Uses, [&](Instruction *I) {
+      return isReachedInFirstIteration(D, *I);
+    });
+    if (Ty->isPointerTy() || !(IsTouched || isAlwaysReadable(D, *Store.Pointer, Bytes)))
+      return {};
+    return Uses;
+  }
+
+  void promote(ArrayRef<Instruction *> Uses) {
+    Instruction &Store = **find_if(Uses, IsaPred<StoreInst>);
+    Type *Ty = getLoadStoreType(&Store);
+    IRBuilder<> Builder(&*D.function().getEntryBlock().begin());
+    AllocaInst *Register = Builder.CreateAlloca(Ty);
+    Builder.SetInsertPoint(D.guardEnd());
+    Builder.SetCurrentDebugLocation(Store.getDebugLoc());
+    LoadInst *Initial = Builder.CreateAlignedLoad(Ty, getLoadStorePointerOperand(&Store),
+                                                  getLoadStoreAlignment(&Store));
+    AAMDNodes Tags = Store.getAAMetadata();
+    for (Instruction *I : Uses) {
+      Tags = Tags.merge(I->getAAMetadata());
+      Initial->setAlignment(std::min(Initial->getAlign(), getLoadStoreAlignment(I)));
+      I->setOperand(isa<StoreInst>(I) ? 1 : 0, Register);
+      I->dropUnknownNonDebugMetadata();
+    }
+    Initial->setAAMetadata(Tags);
+    Builder.CreateStore(Initial, Register);
+    Builder.SetInsertPoint(D.State);
+    D.holdInRegister(*Initial, Builder.CreateLoad(Ty, Register));
+    PromoteMemToReg({Register}, D.dominators());
+  }
+
+  Draft &D;
+  const bool Speculate;
+  Aliasing Aliases;
+  SmallVector<Access> Accesses;
+  bool Synchronizes = false;
+};
+
+} // namespace
+
+void promoteAccumulators(Draft &D, bool Speculate) {
+  if (Promoter(D, Speculate).run())
+    D.tidy();
+}
+
+} // namespace weft
