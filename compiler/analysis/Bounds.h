@@ -42,6 +42,9 @@ private:
   DenseMap<const SCEV *, std::optional<Interval>> Known;
 };
 
+/// The addresses, as integers, of the bytes `Offsets` from `Base`.
+Interval addressesOf(ScalarEvolution &SE, const SCEV *Base, Interval Offsets);
+
 /// The smallest interval that holds both.
 Interval hull(ScalarEvolution &SE, Interval A, Interval B);
 

@@ -20,7 +20,7 @@ static bool handlesPhi(PHINode &Phi, Loop &L, ScalarEvolution &SE, DominatorTree
   return RecurrenceDescriptor::isFixedOrderRecurrence(&Phi, &L, &Dominators);
 }
 
-std::optional<double> gainFromClangVectorizer(Loop &L, FunctionAnalysisManager &Analyses) {
+std::optional<ClangForecast> forecastClangVectorizer(Loop &L, FunctionAnalysisManager &Analyses) {
   if (!L.isInnermost() || !L.isLoopSimplifyForm() || directivesOf(L).Disabled)
     return std::nullopt;
   Function &F = *L.getHeader()->getParent();
@@ -29,7 +29,8 @@ std::optional<double> gainFromClangVectorizer(Loop &L, FunctionAnalysisManager &
   const Machine Target(F, Analyses);
   unsigned WidestBits = 8;
   unsigned Accesses = 0;
-  unsigned Awkward = 0;
+  unsigned Interleaved = 0;
+  unsigned Scalarized = 0;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block) {
       const auto *Call = dyn_cast<CallBase>(&I);
@@ -49,17 +50,27 @@ std::optional<double> gainFromClangVectorizer(Loop &L, FunctionAnalysisManager &
           SE.isLoopInvariant(Address, &L) || (Step && Step->getAPInt().abs() == Bits / 8);
       const bool IsMasked = !Dominators.dominates(Block, L.getLoopLatch());
       ++Accesses;
-      Awkward += !IsPlain || (IsMasked && !Target.masksMemory(Element)) ? 1 : 0;
+      if ((IsMasked && !Target.masksMemory(Element)) ||
+          (!IsPlain && !Step && !Target.gathers(Element)))
+        ++Scalarized;
+      else if (!IsPlain)
+        ++Interleaved;
     }
-  if (!all_of(L.getHeader()->phis(),
+  SmallVector<const SCEVPredicate *> Assumptions;
+  if (isa<SCEVCouldNotCompute>(SE.getPredicatedBackedgeTakenCount(&L, Assumptions)) ||
+      !all_of(L.getHeader()->phis(),
               [&](PHINode &Phi) { return handlesPhi(Phi, L, SE, Dominators); }) ||
       !Analyses.getResult<LoopAccessAnalysis>(F).getInfo(L).canVectorizeMemory())
     return std::nullopt;
   constexpr double Efficiency = 0.7;
   const double Lanes =
       std::max(1.0, Efficiency * std::min(Target.RegisterBits, 256U) / std::max(WidestBits, 16U));
-  const double Share = Accesses == 0 ? 0 : static_cast<double>(Awkward) / Accesses;
-  return 1 / (((1 - Share) / Lanes) + (Share / std::min(Lanes, 1.5)));
+  if (Interleaved + Scalarized == 0)
+    return ClangForecast{Lanes, true};
+  constexpr double InterleavedGain = 2;
+  const double Time = ((Accesses - Interleaved - Scalarized) / Lanes) +
+                      (Interleaved / std::min(Lanes, InterleavedGain)) + (1.5 * Scalarized);
+  return ClangForecast{std::max(1.0, Accesses / Time), false};
 }
 
 } // namespace weft

@@ -197,7 +197,10 @@ Condition lockstepTest(const ReferencePair &Pair, const SCEV *Span, ScalarEvolut
   const Reference &B = Pair.B;
   Condition Test;
   const bool InStep = A.Step && A.Step == B.Step;
-  if (InStep && A.Slab && B.Slab)
+  if (A.Base != B.Base && A.Slab && B.Slab)
+    allowSlabs(Test, Pair, addressesOf(SE, A.Base, *A.Slab), addressesOf(SE, B.Base, *B.Slab), Span,
+               SE);
+  else if (InStep && A.Slab && B.Slab)
     allowSlabs(Test, Pair, *A.Slab, *B.Slab, Span, SE);
   else if (A.Whole && B.Whole && &A != &B)
     Test.allowApart(SE, *A.Whole, *B.Whole);

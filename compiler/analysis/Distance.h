@@ -1,6 +1,6 @@
 #pragma once
 
-// Tests of whether two references with the same base collide in different iterations.
+// Tests of whether two references collide in different iterations.
 
 #include "analysis/References.h"
 
@@ -53,7 +53,8 @@ private:
   SmallVector<Alternative, 4> Alternatives;
 };
 
-/// The test that any `Span` consecutive iterations of the pair can run in lockstep.
+/// The test that any `Span` consecutive iterations of the pair can run in lockstep. If their bases
+/// differ, they must have slabs with one step, and no strides.
 Condition lockstepTest(const ReferencePair &Pair, const SCEV *Span, ScalarEvolution &SE);
 
 } // namespace weft

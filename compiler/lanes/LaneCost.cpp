@@ -76,10 +76,12 @@ private:
     SmallPtrSet<const Value *, 16> Invariant;
     double Carried = 0;
     double Largest = 1;
+    double Computed = 0;
     for (const BasicBlock *Block : L.blocks())
       for (const Instruction &I : *Block) {
         if (!Lanes.Values.of(&I).isVarying() || Lanes.Loops.getLoopFor(Block) != &L)
           continue;
+        Computed += isa<PHINode, GetElementPtrInst>(I) ? 0 : 1;
         if (!I.getType()->isPointerTy())
           Largest = std::max(Largest, registers(bitsOf(I.getType())));
         if (isa<PHINode>(I) && Block == L.getHeader())
@@ -91,9 +93,10 @@ private:
       }
     // A divergent loop also holds its mask, and the results of the lanes that have left.
     const double Leaving = !Lanes.Order.bodyOf(&L).Diverges ? 0 : Target.HasMaskRegisters ? 1 : 2;
-    double Live = Carried + ((2 + Leaving) * Largest);
+    double Live = Carried + ((std::min(2.0, Computed / 3) + Leaving) * Largest);
+    // What does not change can be an operand in memory, at little cost.
     for (const Value *V : Invariant)
-      Live += registers(bitsOf(V->getType()));
+      Live += 0.5 * registers(bitsOf(V->getType()));
     return std::max(0.0, Live - Target.Registers) * 1.5 * units(64) / registers(64);
   }
 

@@ -72,7 +72,7 @@ public:
       if (expected(Width, Tail) < Margin * expected(Width, BestTail))
         BestTail = Tail;
     const double Cost = expected(Width, BestTail);
-    if (S.Width == 0 || Cost < Margin * S.Cost) {
+    if (S.Width == 0 || Cost < Margin * Margin * S.Cost) {
       S.Width = Width;
       S.TailWidth = BestTail;
       S.Cost = Cost;
@@ -95,6 +95,29 @@ private:
   Schedule &S;
   DenseMap<std::pair<unsigned, unsigned>, double> Strips;
 };
+
+/// How unequal the iterations are is not known, so refilling is chosen where it costs little even
+/// if they turn out equal. A large constant limit on the inner loop suggests that they are not.
+void considerRefilling(const Plan &P, const Options &Choices, Schedule &S) {
+  constexpr unsigned Rounds = 32, LargeLimit = 2000, NoRealLimit = 1U << 30;
+  if (P.Before || P.After || P.Inspector || S.Parallel->Loops.empty())
+    return;
+  // Forced builds are tests, whose loops are short; those with a fixed width test the strips.
+  if (Choices.Force) {
+    if (Choices.Width == 0)
+      S.Refilling = makeResumable(P.Parallel, *S.Parallel, /*Rounds=*/3);
+    return;
+  }
+  const unsigned Limit =
+      S.Parallel->Code.evolution().getSmallConstantMaxTripCount(*S.Parallel->Loops.begin());
+  if (Limit != 0 && Limit < 8 * Rounds)
+    return;
+  const double Tolerance = Limit >= LargeLimit && Limit < NoRealLimit ? 1.6 : 1.1;
+  S.Refilling = makeResumable(P.Parallel, *S.Parallel, Rounds);
+  if (S.Refilling && laneCost(*S.Refilling->Lanes, S.Width, true) >
+                         Tolerance * laneCost(*S.Parallel, S.Width, false))
+    S.Refilling.reset();
+}
 
 } // namespace
 
@@ -122,6 +145,7 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
            (Loops.empty() || Loops.getLoopFor(Entry.first->getParent()));
   });
   S.CostIfInner = MovesByLane ? Costs.expected(S.Width, S.TailWidth, InnerCounts) : S.Cost;
+  considerRefilling(P, Choices, S);
   S.MinCount = Choices.Force ? 1 : Costs.breakEven();
   return S;
 }

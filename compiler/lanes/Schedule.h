@@ -1,7 +1,6 @@
 #pragma once
 
-#include "lanes/Spmd.h"
-#include "plan/Plan.h"
+#include "lanes/Refill.h"
 #include "support/Options.h"
 
 namespace weft {
@@ -11,6 +10,8 @@ struct Schedule {
   std::unique_ptr<Spmd> Parallel, Inspector;
   /// Whether the inspection gives the same answer for every strip.
   bool InspectsOnce = false;
+  /// Set if lanes take new iterations as they finish, instead of running strips.
+  std::optional<Resumable> Refilling;
   unsigned Width = 0;
   /// The width of the masked strips for the iterations that are left over, or zero if those go
   /// back to the original loop.

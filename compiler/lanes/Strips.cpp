@@ -31,9 +31,13 @@ public:
       inspect(Builder.getInt64(0), allLanes(2));
 
     Value *Count = F.getArg(0);
-    emitStrips(Builder.CreateAnd(Count, -uint64_t{S.Width}), S.Width, false);
-    if (S.TailWidth != 0)
-      emitStrips(Count, S.TailWidth, true);
+    if (S.Refilling) {
+      refill(*S.Refilling, Count);
+    } else {
+      emitStrips(Builder.CreateAnd(Count, -uint64_t{S.Width}), S.Width, false);
+      if (S.TailWidth != 0)
+        emitStrips(Count, S.TailWidth, true);
+    }
     Builder.CreateBr(Finish);
 
     Builder.SetInsertPoint(Finish);
@@ -110,6 +114,18 @@ private:
       }
   }
 
+  void refill(const Resumable &R, Value *Count) {
+    Versions.push_back(vectorize(*R.Lanes, S.Width, /*Masked=*/true));
+    emitRefillLoop(Builder, R, S.Width, Count, *Partial,
+                   [&](Value *Indices, ArrayRef<Value *> Last, Value *Mask) {
+                     SmallVector<Value *> Trailing(Last);
+                     Trailing.push_back(Mask);
+                     return call(Versions.back()->function(), P.Parallel, Indices,
+                                 Builder.getInt64(0), Partial->read(S.Width), Trailing);
+                   });
+    Builder.CreateStore(Count, Done);
+  }
+
   /// Runs strips of `Width` iterations until `End`; if `Masked`, the last may be shorter.
   void emitStrips(Value *End, unsigned Width, bool Masked) {
     BasicBlock *Strip = newBlock("strip");
@@ -146,13 +162,12 @@ private:
   }
 
   CallInst *call(Function &Callee, const Stage &Of, Value *Index, Value *Slot,
-                 ArrayRef<Value *> Carried, Value *Mask = nullptr) {
+                 ArrayRef<Value *> Carried, ArrayRef<Value *> Trailing = {}) {
     SmallVector<Value *> Arguments{Index, Slot};
     append_range(Arguments, Carried);
     for (Value *Input : Of.Inputs)
       Arguments.push_back(Values.at(Input));
-    if (Mask)
-      Arguments.push_back(Mask);
+    append_range(Arguments, Trailing);
     return StageCalls.emplace_back(Builder.CreateCall(&Callee, Arguments));
   }
 
@@ -160,7 +175,7 @@ private:
                      Value *Mask) {
     Versions.push_back(vectorize(Lanes, widthOf(Mask), !isAllOn(Mask)));
     return call(Versions.back()->function(), K, First, Builder.getInt64(0), Carried,
-                isAllOn(Mask) ? nullptr : Mask);
+                isAllOn(Mask) ? ArrayRef<Value *>() : ArrayRef(Mask));
   }
 
   /// Goes to the end, after `Cleanup`, if `Failed`.

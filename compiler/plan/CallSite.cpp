@@ -60,8 +60,7 @@ void replaceLoop(Draft &D, const Runner &Run) {
   D.tidy();
 }
 
-/// The loop that is left may be too hard for Clang's vectorizer, which warns if a pragma asked for
-/// it.
+/// The loop that is left may be too hard for Clang's vectorizer, which warns if a pragma asked.
 void withdrawRequestToVectorize(const Site &Where) {
   Instruction *BackEdge = Where.Latch->getTerminator();
   const MDNode *Hints = BackEdge->getMetadata(LLVMContext::MD_loop);

@@ -53,6 +53,7 @@ public:
         makeLanesRevocable();
       Settled = !Moved;
     }
+    allowInPlace();
     Result = Found;
     return std::nullopt;
   }
@@ -60,6 +61,23 @@ public:
 private:
   static bool isHoisted(const Dependence &Dep) {
     return Draft::isUnchanging(*Dep.A->I) || Draft::isUnchanging(*Dep.B->I);
+  }
+
+  /// Only for a plain kernel: splitting, inspection and refilling rely on the arrays being
+  /// disjoint.
+  void allowInPlace() {
+    constexpr size_t MaxTests = 8;
+    if (Stages.hasWork(Phase::Before) || Stages.hasWork(Phase::After) || !Found.Inspected.empty() ||
+        !D.loop().isInnermost() || Found.Guarded.size() > MaxTests)
+      return;
+    for (const Dependence *Dep : Found.Guarded) {
+      const Reference &A = *Dep->A;
+      const Reference &B = *Dep->B;
+      if (A.Base != B.Base && !isHoisted(*Dep) && A.Slab && B.Slab && A.Step == B.Step &&
+          isa<SCEVConstant>(A.Step) && !A.Step->isZero() && A.Strides.empty() && B.Strides.empty())
+        Found.InPlace.insert(Dep);
+    }
+    Found.NeedsLockstep |= !Found.InPlace.empty();
   }
 
   /// One ordered stage keeps the order of its own accesses.
@@ -186,6 +204,10 @@ private:
   bool inspect(const Dependence &Dep) {
     // Single elements picked by data, as in a histogram, collide too often to be worth a look.
     if (Dep.A->Base == Dep.B->Base && !(Dep.A->IsNested && Dep.B->IsNested))
+      return false;
+    // The inspection itself runs under the hoisted bounds and pointers, so it cannot vouch for
+    // them.
+    if (isHoisted(Dep) && !is_contained(D.Held, Dep.A->I))
       return false;
     const auto Price = priceOfInspecting({Dep.A, Dep.B});
     if (!Price)

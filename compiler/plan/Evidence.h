@@ -8,6 +8,9 @@ namespace weft {
 struct Evidence {
   /// Tested by the guard.
   SetVector<const Dependence *> Guarded;
+  /// Those of them whose two arrays may be one, as in `f(a, a)`: lockstep only needs them not to be
+  /// a few elements apart.
+  SmallPtrSet<const Dependence *, 8> InPlace;
   /// Tested by looking at the addresses of a strip before it runs.
   SetVector<const Dependence *> Inspected;
   /// Between a write of the last stage and a load that the lanes have already made. The write is

@@ -1,6 +1,5 @@
 #include "plan/Guard.h"
 
-#include "plan/Inspection.h"
 #include "support/Expand.h"
 
 namespace weft {
@@ -26,7 +25,7 @@ std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, con
   const SCEV *Count = SE.getSCEV(D.Count);
   const SCEV *Span = SE.getSMinExpr(Count, SE.getConstant(Count->getType(), Width));
   for (const Dependence *Dep : Why.Guarded) {
-    if (Dep->Across == Dependence::Kind::Distance) {
+    if (Dep->Across == Dependence::Kind::Distance || Why.InPlace.contains(Dep)) {
       Add(lockstepTest(Memory.pairOf(*Dep), Span, SE));
       continue;
     }

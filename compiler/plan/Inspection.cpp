@@ -177,11 +177,6 @@ SmallVector<Instruction *> Inspection::results() const {
   return Result;
 }
 
-Interval addressesOf(ScalarEvolution &SE, const SCEV *Base, Interval Offsets) {
-  const SCEV *Start = SE.getPtrToIntExpr(Base, Offsets.Low->getType());
-  return {SE.getAddExpr(Start, Offsets.Low), SE.getAddExpr(Start, Offsets.High)};
-}
-
 Inspection addInspection(const Draft &D, const Flow &Order, const Evidence &Why,
                          SmallVectorImpl<const SCEV *> &Limits) {
   if (Why.Inspected.empty() && Why.Watched.empty())

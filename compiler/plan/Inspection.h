@@ -34,7 +34,4 @@ struct Inspection {
 Inspection addInspection(const Draft &D, const Flow &Order, const Evidence &Why,
                          SmallVectorImpl<const SCEV *> &Limits);
 
-/// The addresses, as integers, of the bytes `Offsets` from `Base`.
-Interval addressesOf(ScalarEvolution &SE, const SCEV *Base, Interval Offsets);
-
 } // namespace weft

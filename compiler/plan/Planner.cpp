@@ -35,6 +35,9 @@ Obstacle screenBody(const Draft &D) {
                    return U->getType()->isStructTy() || Call->isByValArgument(U.getOperandNo());
                  })))
       return refuseCall(*Call);
+    if (Call && classify(*Call) == CallKind::Synchronizing && D.isNested(*I))
+      return Refusal{"Atomic",
+                     "an inner loop may wait for another thread in " + describeCall(*Call)};
     if (Obstacle Why = screenInstruction(*I))
       return Why;
   }
@@ -42,6 +45,15 @@ Obstacle screenBody(const Draft &D) {
     if (!Inner->isLoopSimplifyForm())
       return Refusal{"UnusualControl", "a `goto` jumps into the middle of a loop"};
   return std::nullopt;
+}
+
+/// The bytes of stack that one iteration's own variables take.
+uint64_t privateBytes(const Draft &D) {
+  uint64_t Bytes = 0;
+  for (const Instruction &I : D.function().getEntryBlock())
+    if (const auto *Variable = dyn_cast<AllocaInst>(&I))
+      Bytes += laneStrideOf(*Variable);
+  return Bytes;
 }
 
 /// Brings a draft into the form that the analyses expect.
@@ -158,6 +170,11 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
     return Blocked;
   if (D.Words.Simd && D.Words.Safelen != 0)
     Why.MaxWidth = std::min(Why.MaxWidth, D.Words.Safelen);
+  constexpr uint64_t StackBudget = uint64_t{64} << 10;
+  Why.MaxWidth =
+      std::min<uint64_t>(Why.MaxWidth, StackBudget / std::max<uint64_t>(privateBytes(D), 1));
+  if (Why.MaxWidth < 2)
+    return Refusal{"TooLarge", "its local arrays are too large to be copied for each lane"};
   if (Stages.hasWork(Phase::Before) || Stages.hasWork(Phase::After))
     Result.Ordered = Stages.mainReason();
   // Copying values into a strip buffer is no work worth a plan.
@@ -173,7 +190,8 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
   Plan &P = Result.Stages =
       outline(D, Order, Stages, Variables, addInspection(D, Order, Why, Limits));
   P.Parallel.Regions = std::move(Regions);
-  P.Parallel.NeedsLockstep = Why.NeedsLockstep;
+  P.Parallel.NeedsLockstep =
+      Why.NeedsLockstep || any_of(instructions(P.Parallel.function()), isErrnoStore);
   P.Parallel.MaxWidth = Why.MaxWidth;
 
   constexpr size_t TestBudget = 96;
@@ -186,9 +204,12 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
   Result.Gain = Original / Result.OnLanes.Cost;
   Result.GainOverInner = AtBest / Result.OnLanes.Cost;
   Result.IsDoubtful = Why.isDoubtful();
-  Result.Description = describe(P, Why, Result.Ordered);
-  // Stamps count iterations in 32 bits.
-  const uint64_t MaxCount = Variables.Choices.empty() ? INT64_MAX : INT32_MAX;
+  Result.Description =
+      (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
+      describe(P, Why, Result.Ordered);
+  // Stamps and refilled lanes count iterations in 32 bits.
+  const uint64_t MaxCount =
+      Variables.Choices.empty() && !Result.OnLanes.Refilling ? INT64_MAX : INT32_MAX - MaxLanes;
   installGuard(D, guardTests(D, Memory, Why, Result.OnLanes.Width), Limits,
                {Result.OnLanes.MinCount, MaxCount}, Why.AssumesWorksharing);
   if (D.AlwaysDeclines && Choices.Force)

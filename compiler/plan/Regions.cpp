@@ -21,7 +21,7 @@ SmallVector<Region> markRegions(const Draft &D, const Dependences &Memory, const
 
   SmallPtrSet<const Dependence *, 32> Disjoint;
   for (const Dependence *Dep : Why.Guarded)
-    if (Dep->Across == Dependence::Kind::Overlap)
+    if (Dep->Across == Dependence::Kind::Overlap && !Why.InPlace.contains(Dep))
       Disjoint.insert(Dep);
   for (const Dependence *Dep : Why.Inspected)
     if (Dep->A->Whole || Dep->B->Whole)

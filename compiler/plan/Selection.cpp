@@ -52,9 +52,10 @@ private:
     if (gainsEnough(C))
       return {"InnerLoopIsBetter", "a loop inside it gains as much from lanes"};
     if (C.Ordered)
-      return {C.Ordered->Name, C.Ordered->Reason + ", and too little work is left beside that"};
+      return {C.Ordered->Name, "too little of it could run on lanes, since " + C.Ordered->Reason};
     return {"NotProfitable",
-            formatv("lanes would gain too little (an estimated {0:F1}x)", std::max(C.Gain, 1.0))};
+            formatv("lanes would gain too little over Clang's code (an estimated {0:F1}x)",
+                    std::max(C.Gain, 1.0))};
   }
 
   static std::string describeEstimate(const Candidate &C) {
@@ -78,19 +79,21 @@ private:
   Outcome plan(Loop &L) {
     if (WholeFunction)
       return {nullptr, *WholeFunction};
-    const std::optional<double> ByClang = gainFromClangVectorizer(L, Analyses);
+    const std::optional<ClangForecast> ByClang = forecastClangVectorizer(L, Analyses);
     if (ByClang)
-      Known[L.getHeader()] = {.ClangGain = *ByClang, .BestGain = *ByClang};
-    if (ByClang && !Choices.Force)
+      Known[L.getHeader()] = {.ClangGain = ByClang->Gain, .BestGain = ByClang->Gain};
+    if (ByClang && ByClang->IsPlain && !Choices.Force)
       return {nullptr, {"LeftToClang", "Clang's own vectorizer can take it as it is"}};
     auto C = std::make_unique<Candidate>();
     if (Obstacle Why = planLoop(L, Known, Choices, Analyses, *C))
       return {nullptr, *Why};
     report<OptimizationRemarkAnalysis>(L, "Estimate", describeEstimate(*C));
+    const double OverScalar = C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfInner;
+    if (ByClang)
+      C->Gain /= ByClang->Gain;
     if (!Choices.Force && (!gainsEnough(*C) || C->GainOverInner < MinGainOverInner))
       return {nullptr, refuseSlow(*C)};
-    Known[L.getHeader()].BestGain =
-        std::max(C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfInner, 1.0);
+    Known[L.getHeader()].BestGain = std::max(OverScalar, ByClang ? ByClang->Gain : 1.0);
     return {std::move(C), {}};
   }
 

@@ -13,7 +13,19 @@ int64_t bytesOfStructBefore(const Instruction &I) {
   const auto *Offset = Tag && Tag->getNumOperands() >= 3
                            ? mdconst::dyn_extract<ConstantInt>(Tag->getOperand(2))
                            : nullptr;
-  return Offset ? Offset->getSExtValue() : 0;
+  if (Offset && !Offset->isZero())
+    return Offset->getSExtValue();
+  // The pieces of a struct copy have no such tag, but their addresses still name the struct.
+  const auto *Member = dyn_cast_or_null<GEPOperator>(getLoadStorePointerOperand(&I));
+  const auto *Element = Member ? dyn_cast<GEPOperator>(Member->getPointerOperand()) : nullptr;
+  APInt Bytes(64, 0);
+  if (!Element || !Member->isInBounds() || !Element->getResultElementType()->isStructTy() ||
+      Member->getPointerAddressSpace() != 0 ||
+      !Member->accumulateConstantOffset(I.getDataLayout(), Bytes) ||
+      Bytes.uge(
+          I.getDataLayout().getTypeAllocSize(Element->getResultElementType()).getKnownMinValue()))
+    return 0;
+  return Bytes.getSExtValue();
 }
 
 /// Whether every path to the end of `Start` touches the bytes, with nothing after that which could

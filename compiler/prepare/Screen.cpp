@@ -33,6 +33,12 @@ Refusal refuseCall(const CallBase &Call) {
     return {"OpaqueCall", "it goes through " + Name + ", whose effects are unknown"};
   if (Callee->getName().starts_with("__kmpc_"))
     return {"OpaqueCall", "it calls " + Name};
+  if (Callee->hasFnAttribute("alloc-family"))
+    return {"OpaqueCall", "it allocates or frees memory through " + Name};
+  if (Callee->isDeclaration() &&
+      (Call.getType()->isVoidTy() || Callee->isIntrinsic() ||
+       any_of(Call.args(), [](const Value *V) { return V->getType()->isPointerTy(); })))
+    return {"OpaqueCall", "it calls " + Name + ", whose effects are unknown"};
   if (Callee->isDeclaration())
     return {"OpaqueCall", "it calls " + Name +
                               ", whose effects are unknown; define it in this file, or declare it "

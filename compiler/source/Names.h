@@ -4,7 +4,7 @@
 
 namespace llvm {
 class Instruction;
-}
+} // namespace llvm
 
 namespace weft {
 
