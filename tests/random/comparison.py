@@ -25,6 +25,7 @@ REMARK = re.compile(
     r"^(.+?):(\d+):\d+: remark: (.*) \[-Rpass(-missed)?=weft[^\]]*\]$", re.MULTILINE
 )
 DIAGNOSTIC_LINES = 6
+INTERNAL_ERROR = "which is a bug"
 
 
 @dataclass
@@ -79,6 +80,9 @@ class Comparison:
                 details = [line for line in built.errors.splitlines() if ": remark: " not in line]
                 summary = f"{Path(compiler[0]).name} {built.problem}"
                 return self.bisect(source, [summary, *details[:DIAGNOSTIC_LINES]])
+            if admissions := [line for line in built.errors.splitlines() if INTERNAL_ERROR in line]:
+                summary = "weftcc dropped invalid code of its own"
+                return self.bisect(source, [summary, *admissions[:DIAGNOSTIC_LINES]])
             read_remarks(built.errors, source, verdicts)
             results.append(run(program, source))
         expected, actual = results
@@ -102,7 +106,7 @@ class Comparison:
         return {} if build([*clang, "-O0"], source, program).problem else run(program, source)
 
     def bisect(self, source: Source, failure: list[str]) -> list[Verdict]:
-        """Traces a failed build to its nests, and still judges the others."""
+        """Traces a failed or faulty build to its nests, and still judges the others."""
         nests = list(source.lines)
         if len(nests) == 1:
             return [Verdict(nests[0], failure=failure + self.reproducer(nests[0]))]

@@ -82,8 +82,9 @@ def counted_header(loop: Loop, low: Index, high: Index) -> tuple[str, Scope]:
     loop.index = named(name, unsigned=kind in ("unsigned", "size_t"))
     loop.step = scope.pick(*[1] * 12, 2, 2, 3, 0)
     if loop.pledged and not signed:
-        # Clang 22 miscounts the iterations when an unsigned index has a run-time step.
-        loop.step = loop.step or 1
+        # Clang 22 miscounts the iterations when an index without a sign has a run-time step, and
+        # when an `unsigned` one has a step above 1 and a 64-bit bound, as tables and rows may give.
+        loop.step = 1 if kind == "unsigned" else loop.step or 1
     step = str(loop.step) if loop.step else scope.nest.parameter("d").text
     up, down = (f"{name} {sign}= {step}" if loop.step != 1 else name + 2 * sign for sign in "+-")
     first, end = scope.evaluate(low), scope.evaluate(high)
