@@ -2,6 +2,7 @@
 
 #include "plan/CallSite.h"
 #include "plan/Selection.h"
+#include "support/LoopHints.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -29,6 +30,8 @@ Candidates planFunction(Function &F, const Options &Choices, FunctionAnalysisMan
   Canonicalize.addPass(LoopSimplifyPass());
   Canonicalize.addPass(LCSSAPass());
   Canonicalize.run(F, Analyses);
+  for (const Loop *L : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    withdrawFalseIndependence(*L);
   return selectPlans(F, Choices, Analyses);
 }
 

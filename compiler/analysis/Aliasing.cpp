@@ -88,6 +88,12 @@ bool Aliasing::isPrivate(const Access &A) {
          });
 }
 
+bool Aliasing::mayBePrivate(const Access &A) {
+  return !A.Pointer || any_of(objectsOf(A.Pointer), [&](const Value *Object) {
+    return isa<AllocaInst>(Object) && isIn(Object, D.function());
+  });
+}
+
 bool Aliasing::mayOverlap(const Access &A, const Access &B) {
   for (const Access *Each : {&A, &B})
     if (Each->Pointer && !Each->Writes && all_of(objectsOf(Each->Pointer), [](const Value *Object) {

@@ -15,6 +15,7 @@ public:
 
   /// Whether `A` touches only memory of which each iteration has its own.
   bool isPrivate(const Access &A);
+  bool mayBePrivate(const Access &A);
 
   /// The objects that `Pointer` may point into.
   ArrayRef<const Value *> objectsOf(const Value *Pointer);

@@ -19,6 +19,14 @@ Interval hull(ScalarEvolution &SE, Interval A, Interval B) {
   return {extreme(SE, A.Low, B.Low, true), extreme(SE, A.High, B.High, false)};
 }
 
+static bool mayWrap(ScalarEvolution &SE, const SCEV *S) {
+  constexpr unsigned SafeBits = 62;
+  return SE.getSignedRange(S).getMinSignedBits() > SafeBits &&
+         SCEVExprContains(S, [](const SCEV *Part) {
+           return isa<SCEVAddRecExpr>(Part) && !cast<SCEVAddRecExpr>(Part)->hasNoSignedWrap();
+         });
+}
+
 std::optional<Interval> Bounds::of(const SCEV *S) {
   if (const auto Entry = Known.find(S); Entry != Known.end())
     return Entry->second;
@@ -44,7 +52,8 @@ std::optional<Interval> Bounds::compute(const SCEV *S) {
   SmallVector<const SCEV *> Highs;
   for (const SCEV *Operand : S->operands()) {
     const std::optional<Interval> Range = of(Operand);
-    if (!Range)
+    // An offset that is used has not wrapped, but one that is clamped first may have.
+    if (!Range || (!isa<SCEVAddExpr>(S) && !isFixed(Operand) && mayWrap(SE, Operand)))
       return std::nullopt;
     Lows.push_back(Range->Low);
     Highs.push_back(Range->High);

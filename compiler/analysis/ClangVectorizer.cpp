@@ -21,7 +21,8 @@ static bool handlesPhi(PHINode &Phi, Loop &L, ScalarEvolution &SE, DominatorTree
 }
 
 std::optional<ClangForecast> forecastClangVectorizer(Loop &L, FunctionAnalysisManager &Analyses) {
-  if (!L.isInnermost() || !L.isLoopSimplifyForm() || directivesOf(L).Disabled)
+  if (!L.isInnermost() || !L.isLoopSimplifyForm() || !L.getUniqueExitBlock() ||
+      directivesOf(L).Disabled)
     return std::nullopt;
   Function &F = *L.getHeader()->getParent();
   ScalarEvolution &SE = Analyses.getResult<ScalarEvolutionAnalysis>(F);

@@ -27,7 +27,10 @@ bool writesOnlyLibraryState(const CallBase &Call) {
   if (!Callee || !Callee->isDeclaration() || Call.isNoBuiltin())
     return false;
   const StringRef Name = Callee->getName();
-  if (is_contained({"rand", "random", "drand48", "lrand48", "mrand48", "putchar", "puts"}, Name))
+  // ISO C leaves most of these names to the program, whose own versions tend to take a state.
+  if (is_contained({"rand", "random", "drand48", "lrand48", "mrand48"}, Name))
+    return Call.arg_empty();
+  if (Name == "putchar" || Name == "puts")
     return true;
   // Other streams may be backed by the program's own memory or callbacks.
   const auto *Stream = Call.arg_empty() ? nullptr : dyn_cast<LoadInst>(Call.getArgOperand(0));

@@ -1,5 +1,7 @@
 #include "plan/CallSite.h"
 
+#include "support/LoopHints.h"
+
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -23,6 +25,8 @@ Value *stateAt(IRBuilder<> &Builder, Value *V, const Loop &L, DenseMap<Value *, 
 /// The original may not have stored at all, so a variable is written only if it has changed.
 void writeBack(LoadInst &Initial, Value *Final, Instruction &Before) {
   IRBuilder<> Builder(&Before);
+  // The variable may be uninitialized, and then the optimizer must not choose its value for it.
+  Initial.setVolatile(true);
   Type *Bits = Builder.getIntNTy(Final->getType()->getPrimitiveSizeInBits());
   Value *Old = Builder.CreateFreeze(Builder.CreateBitCast(&Initial, Bits));
   Value *New = Builder.CreateFreeze(Builder.CreateBitCast(Final, Bits));
@@ -36,7 +40,8 @@ void replaceLoop(Draft &D, const Runner &Run) {
   Instruction *End = D.guardEnd();
   IRBuilder<> Builder(End);
   Builder.SetCurrentDebugLocation(sourceLocationOf(D.Source));
-  SmallVector<Value *> Arguments{D.Count};
+  SmallVector<Value *> Arguments{D.LeavesLast ? Builder.CreateSub(D.Count, Builder.getInt64(1))
+                                              : &*D.Count};
   for (const PHINode *Phi : Run.Carried)
     Arguments.push_back(Phi->getIncomingValueForBlock(End->getParent()));
   append_range(Arguments, Run.Inputs);
@@ -58,26 +63,6 @@ void replaceLoop(Draft &D, const Runner &Run) {
   Instruction *Start = D.function().getEntryBlock().getTerminator();
   Start->setOperand(0, Builder.getTrue());
   D.tidy();
-}
-
-/// The loop that is left may be too hard for Clang's vectorizer, which warns if a pragma asked.
-void withdrawRequestToVectorize(const Site &Where) {
-  Instruction *BackEdge = Where.Latch->getTerminator();
-  const MDNode *Hints = BackEdge->getMetadata(LLVMContext::MD_loop);
-  if (!Hints)
-    return;
-  SmallVector<Metadata *> Kept{nullptr};
-  for (const MDOperand &Hint : drop_begin(Hints->operands())) {
-    const auto *Entry = dyn_cast<MDTuple>(Hint.get());
-    const auto *Name =
-        Entry && Entry->getNumOperands() > 0 ? dyn_cast<MDString>(Entry->getOperand(0)) : nullptr;
-    if (!Name || !(Name->getString().starts_with("llvm.loop.vectorize.") ||
-                   Name->getString() == "llvm.loop.parallel_accesses"))
-      Kept.push_back(Hint.get());
-  }
-  MDNode *Fewer = MDNode::getDistinct(BackEdge->getContext(), Kept);
-  Fewer->replaceOperandWith(0, Fewer);
-  BackEdge->setMetadata(LLVMContext::MD_loop, Fewer);
 }
 
 } // namespace
@@ -113,7 +98,8 @@ void installCallSite(Draft &D, const Runner &Run) {
     Builder.CreateCondBr(Builder.CreateExtractValue(Call, 0), Where.Exit, Where.Header);
     Entry->eraseFromParent();
   }
-  withdrawRequestToVectorize(Where);
+  // What is left may be too hard for Clang's vectorizer, which warns if a pragma asked for it.
+  withdrawVectorizeHints(*Where.Latch->getTerminator());
   inlineCall(*Call);
 }
 

@@ -119,6 +119,10 @@ private:
     if (!(Words.Simd || Words.Concurrent) || Words.PrivateAggregates || isHoisted(Dep) || IsFixed ||
         (mayBeClauseCopy(*Dep.A) && mayBeClauseCopy(*Dep.B)))
       return false;
+    // Lanes keep the source order only of accesses that one iteration can make one after the other.
+    if (!Words.Concurrent && Dep.A->I != Dep.B->I && !Order.mayFollow(*Dep.A->I, *Dep.B->I) &&
+        !Order.mayFollow(*Dep.B->I, *Dep.A->I))
+      return false;
     Found.TrustsDirective = true;
     Found.NeedsLockstep |= !Words.Concurrent;
     return true;
@@ -279,7 +283,7 @@ private:
   }
 
   [[nodiscard]] bool isOnOwnStack(Instruction &I) const {
-    return any_of(accessesOf(I), [&](const Access &A) { return Memory.Aliases.isPrivate(A); });
+    return any_of(accessesOf(I), [&](const Access &A) { return Memory.Aliases.mayBePrivate(A); });
   }
 
   /// A watched strip can be abandoned midway, so its lanes may only compute.

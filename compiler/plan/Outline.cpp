@@ -1,5 +1,6 @@
 #include "plan/Outline.h"
 
+#include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -256,6 +257,7 @@ Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Car
       }
 
   // A private variable whose contents or address cross stages needs a copy for each slot.
+  const bool IsSplit = Stages.hasWork(Phase::Before) || Stages.hasWork(Phase::After);
   InstructionSet Seen;
   InstructionSet Shared;
   const bool PassesPointers = any_of(Parts, [](const Part &P) {
@@ -264,7 +266,8 @@ Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Car
   for (Part &P : Parts) {
     findNeeds(P, D.loop());
     for (Instruction *I : P.Outside.Private)
-      if (isa<AllocaInst>(I) && (!Seen.insert(I) || PassesPointers))
+      if (isa<AllocaInst>(I) &&
+          (!Seen.insert(I) || PassesPointers || (IsSplit && PointerMayBeCaptured(I, true))))
         Shared.insert(I);
   }
 

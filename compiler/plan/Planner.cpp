@@ -58,7 +58,8 @@ uint64_t privateBytes(const Draft &D) {
 
 /// Brings a draft into the form that the analyses expect.
 Obstacle prepare(Draft &D, bool Speculate) {
-  privatizeLocals(D);
+  if (Obstacle Why = privatizeLocals(D))
+    return Why;
   if (Obstacle Why = inlineCallees(D))
     return Why;
   reduceToScalars(D);
@@ -211,7 +212,8 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
   const uint64_t MaxCount =
       Variables.Choices.empty() && !Result.OnLanes.Refilling ? INT64_MAX : INT32_MAX - MaxLanes;
   installGuard(D, guardTests(D, Memory, Why, Result.OnLanes.Width), Limits,
-               {Result.OnLanes.MinCount, MaxCount}, Why.AssumesWorksharing);
+               {Result.OnLanes.MinCount + (D.LeavesLast ? 1 : 0), MaxCount},
+               Why.AssumesWorksharing);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};
   if (D.AlwaysDeclines)

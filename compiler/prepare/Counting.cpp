@@ -26,7 +26,7 @@ Refusal refuseUncounted(const Draft &D, ArrayRef<BasicBlock *> Exiting) {
         Block != L.getLoopLatch())
       return {"EarlyExit", "it may leave early" + describeLine(*Block->getTerminator()) +
                                ", and lanes would run past that point"};
-  return {"UnknownTripCount", "the number of iterations is not known when it starts"};
+  return {"UnknownTripCount", "Weft cannot work out the number of iterations before it starts"};
 }
 
 /// How often the back edge is taken. If that is known only provided that the counter does not
@@ -44,6 +44,32 @@ const SCEV *backEdgeCount(Draft &D, Value *&Proviso) {
   Value *Violated = SCEVExpander(SE, "weft", false).expandCodeForPredicate(&All, D.guardEnd());
   Proviso = IRBuilder<>(D.guardEnd()).CreateNot(Violated);
   return Count;
+}
+
+/// `i <= last` never ends if `last` is the greatest number. With that left to the original loop, it
+/// is `i < last + 1`, which can be counted.
+void excludeEndlessBound(Draft &D) {
+  const Loop &L = D.loop();
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy() ||
+      !isa<SCEVCouldNotCompute>(D.evolution().getBackedgeTakenCount(&L)))
+    return;
+  if (L.isLoopInvariant(Test->getOperand(0)))
+    Test->swapOperands();
+  const bool GoesOnIfTrue = L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader();
+  const CmpInst::Predicate GoesOn =
+      GoesOnIfTrue ? Test->getPredicate() : Test->getInversePredicate();
+  Value *Last = Test->getOperand(1);
+  if (!L.isLoopInvariant(Last) || !ICmpInst::isLE(GoesOn) || !Test->hasOneUse())
+    return;
+  IRBuilder<> Builder(D.guardEnd());
+  Value *End = Builder.CreateAdd(Last, ConstantInt::get(Last->getType(), 1));
+  const CmpInst::Predicate Below = CmpInst::getStrictPredicate(GoesOn);
+  Test->setPredicate(GoesOnIfTrue ? Below : CmpInst::getInversePredicate(Below));
+  Test->setOperand(1, End);
+  Test->dropPoisonGeneratingFlags();
+  D.require(Builder.CreateICmp(Below, Last, End));
+  D.changed();
 }
 
 struct Induction {
@@ -97,6 +123,7 @@ void installCounter(Draft &D, ArrayRef<BasicBlock *> Exiting) {
 } // namespace
 
 Obstacle countIterations(Draft &D) {
+  excludeEndlessBound(D);
   SmallVector<BasicBlock *> Exiting;
   D.loop().getExitingBlocks(Exiting);
   ScalarEvolution &SE = D.evolution();

@@ -64,7 +64,8 @@ public:
 
   Loop &Source;
   const Site Where;
-  const Directives Words;
+  /// What the user wrote, less what the loop's contents show cannot be relied on.
+  Directives Words;
   /// The arguments of the call to the draft.
   SmallVector<Value *> Inputs;
   /// A call in the header whose arguments are the state at the start of an iteration, and then
@@ -82,6 +83,9 @@ public:
   Instruction *MinCount = nullptr, *MaxCount = nullptr;
   /// Whether Count is all of the iterations; otherwise the original loop runs the last one.
   bool RunsToEnd = false;
+  /// Whether the plan stops one short of Count, so that the original loop leaves the right contents
+  /// in a scratch array of which the lanes had their own copies.
+  bool LeavesLast = false;
   /// Whether a requirement is false already at compile time.
   bool AlwaysDeclines = false;
 

@@ -81,7 +81,16 @@ bool usesErrnoItself(const Draft &D) {
     const auto *Call = dyn_cast<CallInst>(V);
     return Call && Call->getCalledOperand()->getName() == ErrnoLocation;
   };
-  return any_of(D.Inputs, IsLocation) || any_of(D.body(), IsLocation);
+  // Fixed pointers are left to the guard.
+  auto MayReachIt = [&](Instruction *I) {
+    if (const auto *Call = dyn_cast<CallInst>(I))
+      return IsLocation(I) || (Call->mayReadFromMemory() && classify(*Call) == CallKind::Free &&
+                               any_of(accessesOf(*I), [](const Access &A) { return !A.Pointer; }));
+    const auto *Table = dyn_cast_or_null<LoadInst>(getLoadStorePointerOperand(I));
+    return Table && getLoadStoreType(I)->isIntegerTy(32) &&
+           !D.loop().isLoopInvariant(Table->getPointerOperand());
+  };
+  return any_of(D.Inputs, IsLocation) || any_of(D.body(), MayReachIt);
 }
 
 } // namespace
@@ -97,8 +106,8 @@ Obstacle takeOverErrno(Draft &D) {
     return std::nullopt;
   Module &M = *D.function().getParent();
   if (usesErrnoItself(D) || !M.getTargetTriple().isOSLinux() || M.getTargetTriple().isAndroid())
-    return Refusal{"Errno",
-                   "it looks at `errno`, which " + describeCall(*Calls.front().first) + " may set"};
+    return Refusal{"Errno", "it may look at `errno`, which " + describeCall(*Calls.front().first) +
+                                " may set"};
 
   IRBuilder<> Builder(&*D.function().getEntryBlock().begin());
   AllocaInst *LastCode = Builder.CreateAlloca(Builder.getInt32Ty());

@@ -25,6 +25,10 @@ public:
   void run() {
     while (D.isStillLoop()) {
       hoistValues();
+      D.tidy();
+      D.run(LoopSimplifyPass());
+      if (!D.isStillLoop())
+        return;
       D.RestsOnDoubt = PathIsDoubtful || !Doubtful.empty();
       if (!foldBranch() && !foldReloadedPhi())
         return;
@@ -79,7 +83,7 @@ private:
       return;
     const Access Read = accessesOf(Load).front();
     const Threat Worst = threatTo(Read, Aliases);
-    if (Worst == Threat::Certain || Aliases.isPrivate(Read) ||
+    if (Worst == Threat::Certain || Aliases.mayBePrivate(Read) ||
         (Worst != Threat::None && !(Speculate && Load.getType()->isIntOrPtrTy())))
       return;
     LoadInst *Twin = hoistedTwin(Load);
@@ -146,9 +150,13 @@ private:
     });
   }
 
-  /// Whether the first iteration may run `Write` before it first runs `Read`.
+  /// Whether the first iteration may run `Write` before some run of `Read`.
   bool mayPrecede(const Instruction &Write, const Instruction &Read) {
-    return !D.dominators().dominates(&Read, &Write);
+    const Loop *Around = D.loops().getLoopFor(Read.getParent());
+    while (Around->getLoopDepth() > 2)
+      Around = Around->getParentLoop();
+    return !D.dominators().dominates(&Read, &Write) ||
+           (Around != &D.loop() && Around->contains(&Write));
   }
 
   [[nodiscard]] bool usesDoubtful(const Instruction &I) const {

@@ -31,12 +31,15 @@ Refusal refuseCall(const CallBase &Call) {
   const std::string Name = describeCall(Call);
   if (!Callee)
     return {"OpaqueCall", "it goes through " + Name + ", whose effects are unknown"};
+  if (is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, Callee->getIntrinsicID()))
+    return {"DynamicStack", "it has a variable-length array" + describeLine(Call)};
   if (Callee->getName().starts_with("__kmpc_"))
     return {"OpaqueCall", "it calls " + Name};
   if (Callee->hasFnAttribute("alloc-family"))
     return {"OpaqueCall", "it allocates or frees memory through " + Name};
   if (Callee->isDeclaration() &&
-      (Call.getType()->isVoidTy() || Callee->isIntrinsic() ||
+      (Call.getType()->isVoidTy() || Callee->isIntrinsic() || Call.getType()->isPointerTy() ||
+       Callee->getName().starts_with("lgamma") ||
        any_of(Call.args(), [](const Value *V) { return V->getType()->isPointerTy(); })))
     return {"OpaqueCall", "it calls " + Name + ", whose effects are unknown"};
   if (Callee->isDeclaration())

@@ -2,6 +2,8 @@
 
 #include "analysis/Distance.h"
 
+#include "llvm/Analysis/CFG.h"
+
 namespace weft {
 namespace {
 
@@ -61,14 +63,25 @@ bool livesWithinOneIteration(const Draft &D, AllocaInst &Variable) {
   });
 }
 
-/// Whether the loop is all that reads `Variable`, and its address goes nowhere.
-bool isReadOnlyByLoop(const Draft &D, AllocaInst &Variable) {
+/// Whether the address of `Variable` goes nowhere but to loads and stores.
+bool staysInSight(AllocaInst &Variable) {
   return all_of(usersOfAddress(Variable, true), [&](Instruction *I) {
     if (const auto *Store = dyn_cast<StoreInst>(I))
       return !Store->getValueOperand()->getType()->isPointerTy();
-    return I->isLifetimeStartOrEnd() || isa<MemSetInst, ICmpInst>(I) ||
-           (isa<LoadInst, MemTransferInst>(I) && D.Source.contains(I));
+    return I->isLifetimeStartOrEnd() || isa<LoadInst, MemIntrinsic, ICmpInst>(I);
   });
+}
+
+/// Whether anything may read what the loop leaves in `Variable`. That includes the loop itself, if
+/// it is entered again and its guard then fails.
+bool outlivesLoop(const Draft &D, AllocaInst &Variable) {
+  SmallVector<BasicBlock *> Exits;
+  D.Source.getExitBlocks(Exits);
+  return isPotentiallyReachableFromMany(Exits, D.Where.Header, nullptr,
+                                        &D.ofSource<DominatorTreeAnalysis>()) ||
+         any_of(usersOfAddress(Variable, true), [&](Instruction *I) {
+           return isa<LoadInst, MemTransferInst>(I) && !D.Source.contains(I);
+         });
 }
 
 /// Bytes that an iteration has certainly written once it is past `Done`.
@@ -80,14 +93,15 @@ struct Written {
 std::optional<Written> certainWrite(const Draft &D, const Reference &R) {
   ScalarEvolution &SE = D.evolution();
   const Loop &L = D.loop();
-  if (!R.Writes || !R.Whole || !SE.isLoopInvariant(SE.getSCEV(R.Size), &L))
+  const SCEV *Size = SE.getNoopOrZeroExtend(SE.getSCEV(R.Size), R.Offset->getType());
+  if (!SE.isLoopInvariant(Size, &L))
     return std::nullopt;
   if (SE.isLoopInvariant(R.Offset, &L))
-    return Written{*R.Whole, R.I};
+    return Written{{R.Offset, SE.getAddExpr(R.Offset, Size)}, R.I};
   // An inner loop that fills consecutive elements, one in each of its iterations.
   const auto *Walk = dyn_cast<SCEVAddRecExpr>(R.Offset);
   if (!Walk || Walk->getLoop() == &L || !SE.isLoopInvariant(Walk->getStart(), &L) ||
-      SE.getAbsExpr(Walk->getOperand(1), false) != SE.getSCEV(R.Size))
+      !isa<SCEVConstant>(Size) || SE.getAbsExpr(Walk->getOperand(1), false) != Size)
     return std::nullopt;
   const Loop &Inner = *Walk->getLoop();
   const SCEV *Count = SE.getBackedgeTakenCount(&Inner);
@@ -95,7 +109,12 @@ std::optional<Written> certainWrite(const Draft &D, const Reference &R) {
       isa<SCEVCouldNotCompute>(Count) || !SE.isLoopInvariant(Count, &L) || !Inner.contains(R.I) ||
       !D.dominators().dominates(R.I, Inner.getLoopLatch()->getTerminator()))
     return std::nullopt;
-  return Written{*R.Whole, &Inner.getExitBlock()->front()};
+  const SCEV *First = Walk->getStart();
+  const SCEV *Last =
+      Walk->evaluateAtIteration(SE.getTruncateOrZeroExtend(Count, Size->getType()), SE);
+  if (Walk->getOperand(1) != Size)
+    std::swap(First, Last);
+  return Written{{First, SE.getAddExpr(Last, Size)}, &Inner.getExitBlock()->front()};
 }
 
 /// The test that `Read` sees only what its own iteration wrote.
@@ -120,8 +139,9 @@ Condition coverage(const Draft &D, const Reference &Read, ArrayRef<Written> Writ
   return Covered;
 }
 
-/// The guard's test that every read of `Input` is covered; null if there is none.
-Value *coverageTest(const Draft &D, Argument &Input, const AllocaInst &Variable) {
+/// The guard's test that every read of `Input` is covered; null if there is none. If `IsKept`, all
+/// iterations must also write the same bytes, so that the last one leaves what all of them would.
+Value *coverageTest(const Draft &D, Argument &Input, const AllocaInst &Variable, bool IsKept) {
   if (any_of(usersOfAddress(Input, true), [&](const Instruction *I) {
         return I == D.State || (I->mayReadFromMemory() && !D.loop().contains(I));
       }))
@@ -137,9 +157,15 @@ Value *coverageTest(const Draft &D, Argument &Input, const AllocaInst &Variable)
       continue;
     if (R.Base != SE.getSCEV(&Input) || Draft::isUnchanging(*R.I))
       return nullptr;
-    if (!R.Writes)
+    if (!R.Writes) {
       Reads.push_back(&R);
-    else if (const std::optional<Written> Certain = certainWrite(D, R))
+      continue;
+    }
+    const std::optional<Written> Certain = certainWrite(D, R);
+    if (IsKept &&
+        !(Certain && D.dominators().dominates(Certain->Done->getParent(), D.loop().getLoopLatch())))
+      return nullptr;
+    if (Certain)
       Writes.push_back(*Certain);
   }
   if (Writes.empty() || !Ranges.limits().empty())
@@ -163,19 +189,35 @@ Value *coverageTest(const Draft &D, Argument &Input, const AllocaInst &Variable)
 
 } // namespace
 
-void privatizeLocals(Draft &D) {
+Obstacle privatizeLocals(Draft &D) {
   for (Argument &Input : D.function().args())
     if (AllocaInst *Variable = smallVariable(D, Input);
         Variable && livesWithinOneIteration(D, *Variable))
       makePrivate(D, Input, *Variable);
+  auto IsCallersVariable = [&](const Value *Address) {
+    const Value *Object =
+        Address->getType()->isPointerTy() ? getUnderlyingObject(Address) : nullptr;
+    return isa_and_nonnull<Argument>(Object) && isa<AllocaInst>(D.originOf(Object));
+  };
+  for (const Instruction *I : D.body()) {
+    if (I->isLifetimeStartOrEnd() && IsCallersVariable(I->getOperand(0)))
+      return Refusal{"TooLarge", "a variable declared inside it" + describeLine(*I) +
+                                     " is too large or too long-lived to be copied for each lane"};
+    // A clause's private copy could be reached through this pointer without that showing.
+    if (isa<StoreInst>(I) && IsCallersVariable(I->getOperand(0)))
+      D.Words.PrivateAggregates = true;
+  }
+  return std::nullopt;
 }
 
 void privatizeScratchArrays(Draft &D) {
   for (Argument &Input : D.function().args()) {
     AllocaInst *Variable = Input.use_empty() ? nullptr : smallVariable(D, Input);
-    if (!Variable || !isReadOnlyByLoop(D, *Variable))
+    if (!Variable || !staysInSight(*Variable))
       continue;
-    if (Value *Test = coverageTest(D, Input, *Variable)) {
+    const bool IsKept = outlivesLoop(D, *Variable);
+    if (Value *Test = coverageTest(D, Input, *Variable, IsKept)) {
+      D.LeavesLast |= IsKept;
       makePrivate(D, Input, *Variable);
       D.require(Test);
       D.changed();

@@ -7,10 +7,10 @@ namespace weft {
 // A variable on the draft's own stack is private: each iteration has a copy that starts undefined.
 
 /// Makes the variables private that are declared inside the loop.
-void privatizeLocals(Draft &D);
+Obstacle privatizeLocals(Draft &D);
 
 /// Makes the scratch arrays private that are declared outside the loop, as those of an OpenMP
-/// `private` clause are: each iteration writes what it reads, and nothing reads them afterwards.
+/// `private` clause are: each iteration writes what it reads.
 void privatizeScratchArrays(Draft &D);
 
 } // namespace weft

@@ -22,7 +22,7 @@ public:
     SmallPtrSet<Instruction *, 16> Taken;
     for (const Access &A : Accesses)
       if (!Synchronizes && isa<StoreInst>(A.I) && !Taken.contains(A.I) &&
-          D.loop().isLoopInvariant(A.Pointer) && !Aliases.isPrivate(A))
+          D.loop().isLoopInvariant(A.Pointer) && !Aliases.mayBePrivate(A))
         if (SmallVector<Instruction *> Uses = usesOfVariable(A); !Uses.empty()) {
           Taken.insert_range(Uses);
           Variables.push_back(std::move(Uses));

@@ -16,6 +16,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 
@@ -119,10 +120,23 @@ MDNode *makeProperty(LLVMContext &Context, StringRef Name, ArrayRef<unsigned> Nu
   return MDNode::get(Context, Operands);
 }
 
+/// An `ordered simd` block binds to whichever `simd` loop calls its function. Clang outlines such a
+/// block, but may inline it again without a trace.
+bool mayCallOrderedBlock(const Loop &L) {
+  const Module &M = *L.getHeader()->getModule();
+  return M.getFunction("__captured_stmt") && any_of(L.blocks(), [](const BasicBlock *Block) {
+           return any_of(*Block, [](const Instruction &I) {
+             return isa<CallBase>(I) && !isa<IntrinsicInst>(I);
+           });
+         });
+}
+
 void annotate(Loop &L, MDNode &ID, const Record &Source) {
   LLVMContext &Context = ID.getContext();
   Position At = Source.positionOf(startOf(&ID));
   Directives Verdict = verdictOn(L, ID, At, Source);
+  if (Verdict.Simd && mayCallOrderedBlock(L))
+    Verdict.Simd = Verdict.Concurrent = false;
 
   SmallVector<MDNode *> Properties;
   for (const auto &[Name, Flag] : FlagProperties)

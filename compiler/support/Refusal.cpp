@@ -47,6 +47,9 @@ std::string describeCarried(const PHINode &Phi) {
       if (!Located && !describeLine(*I).empty())
         Located = I;
     }
+    // Anything further back is computed for another variable.
+    if (!isa<PHINode, SelectInst>(I))
+      continue;
     for (const Value *Operand : I->operands())
       if (const auto *Source = dyn_cast<Instruction>(Operand);
           Source && Source->getType() == Phi.getType())

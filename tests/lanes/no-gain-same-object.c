@@ -32,7 +32,7 @@ float dot(int n, const float *a, const float *b) {
 
 int length(const int *next) {
   int hops = 0;
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: the number of iterations is not known
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: Weft cannot work out the number of iterations
   for (int at = 0; at >= 0; at = next[at])
     hops++;
   return hops;

@@ -1,29 +1,37 @@
-// A lane that leaves a divergent loop takes the next iteration, and each result reaches its place.
-// RUN: %remarks --weft-force | FileCheck %s
+// Lanes take new iterations as they finish where a few iterations run far longer than the rest.
+// RUN: %remarks | FileCheck %s
 // RUN: %same-as-clang %s
-#include "Inputs/fence.h"
+#include "Inputs/check.h"
 
-KERNEL void settle(int n, const float *in, float *restrict rest, int *restrict rounds) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs on{{.*}} each taking a new iteration as it finishes
+KERNEL long orbits(int n, const double *start, int *length, int *longest_at) {
+  long total = 0;
+  int longest = -1, at = -1;
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs on {{.*}} each taking a new iteration as it finishes
   for (int i = 0; i < n; i++) {
-    float x = in[i];
-    int count = 0;
-    for (; x > 1; count++)
-      x = x * 0.9f - 1 / (1 + x * x);
-    rest[i] = x;
-    rounds[i] = count;
+    double c = start[i], z = 0;
+    int steps = 0;
+    if (c != 0)
+      for (; steps < 5000 && z * z <= 4; steps++)
+        z = z * z + c;
+    length[i] = steps;
+    total += steps;
+    if (steps > longest) {
+      longest = steps;
+      at = i;
+    }
   }
+  *longest_at = at;
+  return total;
 }
 
 PLAIN int main(void) {
-  static float rest[ROOM];
-  static int rounds[ROOM];
+  static double start[ROOM];
+  static int length[ROOM];
   EACH_COUNT(n) {
-    float *in = before_fence(n * sizeof(float));
-    for (int k = 0; k < n; k++)
-      in[k] = pick(0, 9) ? REAL() : 1e30f;
-    settle(n, in, rest, rounds);
-    SHOW(rest);
-    SHOW(rounds);
+    int at;
+    FILL(start, pick(0, 5) == 0 ? 0 : 0.25 + pick(-3, 20) / 8192.0);
+    long total = orbits(n, start, length, &at);
+    printf("%ld %d\n", total, at);
+    print_hash("length", length, sizeof length);
   }
 }

@@ -13,7 +13,7 @@ int find(int n, const int *a, int *restrict out) {
 }
 
 void until_zero(int *a) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: the number of iterations is not known when it starts
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: Weft cannot work out the number of iterations
   for (; *a; a++)
     *a *= 3;
 }
