@@ -144,7 +144,8 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
     return Entry.second.How == AccessGroup::Kind::Rows &&
            (Loops.empty() || Loops.getLoopFor(Entry.first->getParent()));
   });
-  S.CostIfInner = MovesByLane ? Costs.expected(S.Width, S.TailWidth, InnerCounts) : S.Cost;
+  S.CostIfShort = Costs.expected(S.Width, S.TailWidth, InnerCounts);
+  S.CostIfInner = MovesByLane ? S.CostIfShort : S.Cost;
   considerRefilling(P, Choices, S);
   S.MinCount = Choices.Force ? 1 : Costs.breakEven();
   return S;

@@ -20,6 +20,8 @@ struct Schedule {
   uint64_t MinCount = 1;
   /// The expected cycles for one iteration.
   double Cost = 0;
+  /// The same if the loop, unless its trip count is known, is often a short one.
+  double CostIfShort = 0;
   /// What a plan for a loop around this one has to beat; inner loops are often short.
   double CostIfInner = 0;
 };

@@ -207,7 +207,9 @@ private:
 
   bool inspect(const Dependence &Dep) {
     // Single elements picked by data, as in a histogram, collide too often to be worth a look.
-    if (Dep.A->Base == Dep.B->Base && !(Dep.A->IsNested && Dep.B->IsNested))
+    // So do rows picked by data and the whole of the same array.
+    if (Dep.A->Base == Dep.B->Base &&
+        (!Dep.A->IsNested || !Dep.B->IsNested || Dep.A->Whole || Dep.B->Whole))
       return false;
     // The inspection itself runs under the hoisted bounds and pointers, so it cannot vouch for
     // them.

@@ -17,6 +17,15 @@ public:
       : D(D), Order(Order), SE(D.evolution()), Limits(Limits), Builder(D.guardEnd()) {}
 
   Inspection run(const Evidence &Why) {
+    SmallSetVector<const Reference *, 16> Involved;
+    for (const Dependence *Dep : concat<const Dependence *const>(Why.Inspected, Why.Watched))
+      Involved.insert_range(std::array{Dep->A, Dep->B});
+    for (const Reference *R : Involved)
+      if (R->Whole) {
+        Interval &Bytes = KnownBytes.try_emplace({R->Base, R->Writes}, *R->Whole).first->second;
+        Bytes = hull(SE, Bytes, *R->Whole);
+      }
+
     AllocaInst *Conflict = variable(Builder.getFalse());
     AllocaInst *Hit = variable(Builder.getFalse());
     for (const Dependence *Dep : Why.Inspected)
@@ -63,9 +72,15 @@ private:
     return Builder.CreateLoad(Variable->getAllocatedType(), Variable);
   }
 
+  /// What the guard knows that the reads of one base touch, or its writes.
   Range knownRange(const Reference &R) {
-    const Interval Addresses = addressesOf(SE, R.Base, R.Whole.value_or(Interval{}));
-    return {expandAt(SE, Addresses.Low, D.guardEnd()), expandAt(SE, Addresses.High, D.guardEnd())};
+    const auto [Entry, IsNew] = KnownRanges.try_emplace({R.Base, R.Writes});
+    if (IsNew) {
+      const Interval Addresses = addressesOf(SE, R.Base, KnownBytes.lookup({R.Base, R.Writes}));
+      Entry->second = {expandAt(SE, Addresses.Low, D.guardEnd()),
+                       expandAt(SE, Addresses.High, D.guardEnd())};
+    }
+    return Entry->second;
   }
 
   [[nodiscard]] bool isSameInAllIterations(const SCEV *Base) const {
@@ -161,6 +176,8 @@ private:
   IRBuilder<> Builder;
   SmallVector<AllocaInst *> Variables;
   DenseMap<const Reference *, Probe> Probes;
+  DenseMap<std::pair<const SCEV *, unsigned>, Interval> KnownBytes;
+  DenseMap<std::pair<const SCEV *, unsigned>, Range> KnownRanges;
   DenseSet<std::tuple<Value *, Value *, Value *, Value *, Value *>> Checked;
   DenseMap<std::pair<const SCEV *, unsigned>, unsigned> SpanNumbers;
   SmallVector<std::pair<AllocaInst *, AllocaInst *>> Spans;

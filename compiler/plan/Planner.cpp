@@ -14,6 +14,7 @@
 #include "reshape/Privatize.h"
 #include "reshape/Promote.h"
 #include "reshape/Reductions.h"
+#include "reshape/Unmerge.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CFG.h"
@@ -83,6 +84,7 @@ Obstacle prepare(Draft &D, bool Speculate) {
     return Why;
   if (!D.isStillLoop())
     return notALoop();
+  unmergeAccesses(D);
   widenIndices(D);
   privatizeScratchArrays(D);
   makeSumsUnconditional(D);

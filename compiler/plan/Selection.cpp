@@ -89,8 +89,9 @@ private:
       return {nullptr, *Why};
     report<OptimizationRemarkAnalysis>(L, "Estimate", describeEstimate(*C));
     const double OverScalar = C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfInner;
+    // Clang's version needs no call, which counts if the loop turns out short.
     if (ByClang)
-      C->Gain /= ByClang->Gain;
+      C->Gain = C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfShort / ByClang->Gain;
     if (!Choices.Force && (!gainsEnough(*C) || C->GainOverInner < MinGainOverInner))
       return {nullptr, refuseSlow(*C)};
     Known[L.getHeader()].BestGain = std::max(OverScalar, ByClang ? ByClang->Gain : 1.0);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "prepare/Draft.h"
+
+namespace weft {
+
+/// Clang merges `if (c) a[i] = x; else b[i] = y;` into one store through a chosen pointer, which
+/// would be a scatter to who knows where. This gives each array its own access again.
+void unmergeAccesses(Draft &D);
+
+} // namespace weft
