@@ -25,11 +25,12 @@ public:
     for (Instruction &I : Block)
       if (I.mayReadOrWriteMemory())
         Accesses.push_back(&I);
-    // Loads move up and stores move down. Each is checked against the original order, which stays
-    // valid because no two that may conflict ever cross.
-    for (auto [Position, I] : enumerate(Accesses))
-      if (isa<LoadInst, StoreInst>(I) && !Taken.contains(I))
-        groupFrom(Position);
+    auto IsLeft = [&](const Instruction *I) {
+      return isa<LoadInst, StoreInst>(I) && !Taken.contains(I);
+    };
+    for (auto *Next = find_if(Accesses, IsLeft); Next != Accesses.end();
+         Next = find_if(Accesses, IsLeft))
+      groupFrom(Next - Accesses.begin());
   }
 
   AccessGroups Result;
@@ -162,6 +163,11 @@ private:
         Group.Place = I;
       Taken.insert(I);
     }
+    for (const Candidate &Member : Members)
+      if (Member.I != Group.Place) {
+        erase(Accesses, Member.I);
+        Accesses.insert(find(Accesses, Group.Place), Member.I);
+      }
     Result.try_emplace(Group.Place, std::move(Group));
   }
 
@@ -169,6 +175,7 @@ private:
   const DataLayout &Layout;
   const Shapes &Values;
   const Machine &Target;
+  /// In the order in which lanes will make them, given the groups so far.
   SmallVector<Instruction *> Accesses;
   SmallPtrSet<const Instruction *, 32> Taken;
 };

@@ -25,8 +25,7 @@ public:
     double Divider = 0;
     for (const Step &S : Lanes.Order.bodyOf(L).Steps) {
       if (S.Inner) {
-        // A divergent loop runs as long as its slowest lane.
-        const double Waiting = S.Diverges ? 1 + (0.2 * std::log2(Width)) : 1;
+        const double Waiting = S.Diverges ? waiting(*S.Inner) : 1;
         Total += Often.lookup(S.Inner->getLoopPreheader()) *
                  (LoopEntry + (profileOf(*S.Inner).Trips * Waiting * body(S.Inner)));
         continue;
@@ -49,6 +48,16 @@ public:
   }
 
 private:
+  /// A divergent loop runs as long as its slowest lane. Walks through memory and searches for
+  /// divisors tend to differ more in length than iterations that converge or escape.
+  [[nodiscard]] double waiting(const Loop &L) const {
+    const bool IsErratic = any_of(L.blocks(), [](const BasicBlock *Block) {
+      return any_of(*Block,
+                    [](const Instruction &I) { return I.isIntDivRem() || isa<LoadInst>(I); });
+    });
+    return 1 + ((IsErratic ? 0.35 : 0.15) * std::log2(Width));
+  }
+
   [[nodiscard]] double anyLaneTakes(const BranchInst &Branch, double Chance) const {
     const bool Diverges =
         Branch.isConditional() && !Lanes.Values.of(Branch.getCondition()).isUniform();

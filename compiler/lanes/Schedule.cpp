@@ -144,6 +144,7 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
     return Entry.second.How == AccessGroup::Kind::Rows &&
            (Loops.empty() || Loops.getLoopFor(Entry.first->getParent()));
   });
+  S.WalksRows = MovesByLane && !S.Parallel->Loops.empty();
   S.CostIfShort = Costs.expected(S.Width, S.TailWidth, InnerCounts);
   S.CostIfInner = MovesByLane ? S.CostIfShort : S.Cost;
   considerRefilling(P, Choices, S);

@@ -18,6 +18,8 @@ struct Schedule {
   unsigned TailWidth = 0;
   /// Below this many iterations, the original loop is expected to be faster.
   uint64_t MinCount = 1;
+  /// Whether lanes walk along rows of their own, which pays only from a few elements on.
+  bool WalksRows = false;
   /// The expected cycles for one iteration.
   double Cost = 0;
   /// The same if the loop, unless its trip count is known, is often a short one.

@@ -1,5 +1,6 @@
 #include "plan/Guard.h"
 
+#include "analysis/Frequency.h"
 #include "support/Expand.h"
 
 namespace weft {
@@ -52,6 +53,29 @@ std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, con
     Add(Apart);
   }
   return Tests;
+}
+
+std::optional<Condition> enoughWorkTest(const Draft &D, uint64_t MinCount, uint64_t MinTrips) {
+  ScalarEvolution &SE = D.evolution();
+  const SCEV *Count = SE.getSCEV(D.Count);
+  SmallVector<const SCEV *> Trips;
+  for (const Loop *Inner : D.loop().getLoopsInPreorder()) {
+    const SCEV *Last =
+        Inner == &D.loop() ? SE.getZero(Count->getType()) : SE.getBackedgeTakenCount(Inner);
+    if (!canExpand(SE, Last) || !SE.isLoopInvariant(Last, &D.loop()))
+      return std::nullopt;
+    Trips.push_back(SE.getAddExpr(SE.getTruncateOrZeroExtend(Last, Count->getType()),
+                                  SE.getOne(Count->getType())));
+  }
+  if (all_of(Trips, IsaPred<SCEVConstant>))
+    return std::nullopt;
+  const SCEV *Longest = SE.getSMaxExpr(Trips);
+  const auto MinWork = MinCount * static_cast<uint64_t>(LoopProfile::UnknownTrips);
+  Condition Test;
+  Test.allow(SE, {{CmpInst::ICMP_SLE, SE.getConstant(Count->getType(), MinWork),
+                   SE.getMulExpr(Count, Longest)},
+                  {CmpInst::ICMP_SLE, SE.getConstant(Count->getType(), MinTrips), Longest}});
+  return Test;
 }
 
 void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Limits,

@@ -8,6 +8,10 @@ namespace weft {
 std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, const Evidence &Why,
                                   unsigned Width);
 
+/// The break-even count `MinCount` assumes inner loops of a usual length. This is the test that
+/// their real length, where the guard knows it, leaves as much work, and is at least `MinTrips`.
+std::optional<Condition> enoughWorkTest(const Draft &D, uint64_t MinCount, uint64_t MinTrips);
+
 /// Adds the tests to the draft's guard, and the least and greatest number of iterations.
 /// `Limits` are the trip limits that their bounds rest on. Ends references to the draft's analyses.
 void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Limits,

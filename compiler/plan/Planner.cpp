@@ -152,6 +152,22 @@ Baseline baselineOf(const Draft &D, const Plan &P, double Original, size_t Tests
           Known != 0};
 }
 
+void guard(Draft &D, const Dependences &Memory, const Evidence &Why, ArrayRef<const SCEV *> Limits,
+           const Candidate &C, const Options &Choices) {
+  constexpr uint64_t ShortestRow = 4;
+  const Schedule &S = C.OnLanes;
+  std::vector<Condition> Tests = guardTests(D, Memory, Why, S.Width);
+  if (!Choices.Force)
+    if (const std::optional<Condition> Test =
+            enoughWorkTest(D, S.MinCount, S.WalksRows ? ShortestRow : 1))
+      Tests.push_back(*Test);
+  // Stamps and refilled lanes count iterations in 32 bits.
+  const uint64_t MaxCount =
+      C.Stages.Parallel.Choices.empty() && !S.Refilling ? INT64_MAX : INT32_MAX - MaxLanes;
+  installGuard(D, Tests, Limits, {S.MinCount + (D.LeavesLast ? 1 : 0), MaxCount},
+               Why.AssumesWorksharing);
+}
+
 Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Candidate &Result) {
   attachProfiles(D, Inner);
   const double Original = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
@@ -210,12 +226,7 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
   Result.Description =
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
       describe(P, Why, Result.Ordered);
-  // Stamps and refilled lanes count iterations in 32 bits.
-  const uint64_t MaxCount =
-      Variables.Choices.empty() && !Result.OnLanes.Refilling ? INT64_MAX : INT32_MAX - MaxLanes;
-  installGuard(D, guardTests(D, Memory, Why, Result.OnLanes.Width), Limits,
-               {Result.OnLanes.MinCount + (D.LeavesLast ? 1 : 0), MaxCount},
-               Why.AssumesWorksharing);
+  guard(D, Memory, Why, Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};
   if (D.AlwaysDeclines)
