@@ -180,7 +180,13 @@ private:
   SmallPtrSet<const Instruction *, 32> Taken;
 };
 
-bool isSafeForAll(const AccessGroup &Group, const Scratch &Code, const Linearization &Order) {
+bool isSafeForAll(const AccessGroup &Group, const Scratch &Code, const Shapes &Values,
+                  const Linearization &Order) {
+  // What is computed under a mask means nothing in the lanes that are off.
+  const Value *Pointer = getLoadStorePointerOperand(Group.Place);
+  const auto *Base = dyn_cast<Instruction>(Pointer->stripInBoundsConstantOffsets());
+  if (Values.of(Pointer).isVarying() && Base && !Order.stepOf(*Base->getParent()).HasAllLanes)
+    return false;
   ScalarEvolution &SE = Code.evolution();
   const BasicBlock *Own = Group.Place->getParent();
   const Stretch Wanted{SE.getSCEV(getLoadStorePointerOperand(Group.Members.front().I)), 0,
@@ -205,7 +211,7 @@ AccessGroups groupAccesses(const Scratch &Code, const Shapes &Values, const Line
     Groups.group(Block);
   for (auto &[Place, Group] : Groups.Result)
     Group.IsSafeForAll = !Group.isStore() && !Order.stepOf(*Place->getParent()).HasAllLanes &&
-                         isSafeForAll(Group, Code, Order);
+                         isSafeForAll(Group, Code, Values, Order);
   return std::move(Groups.Result);
 }
 

@@ -83,8 +83,8 @@ public:
   Instruction *MinCount = nullptr, *MaxCount = nullptr;
   /// Whether Count is all of the iterations; otherwise the original loop runs the last one.
   bool RunsToEnd = false;
-  /// Whether the plan stops one short of Count, so that the original loop leaves the right contents
-  /// in a scratch array of which the lanes had their own copies.
+  /// Whether the plan stops one short of Count, because only the original loop leaves the right
+  /// contents in a scratch array or a reused load.
   bool LeavesLast = false;
   /// Whether a requirement is false already at compile time.
   bool AlwaysDeclines = false;

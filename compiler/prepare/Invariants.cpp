@@ -347,6 +347,8 @@ void undoLoadReuse(Draft &D) {
       };
       LoadInst *Reload = ReadAt(Earlier, D.State);
       Draft::markUnchanging(*Reload);
+      // The state after the last iteration would be an element that nothing protects.
+      D.LeavesLast = true;
       Addresses[Reload] =
           cast<SCEVAddRecExpr>(SourceSE.getMinusSCEV(Address, Address->getOperand(1)));
       IRBuilder<> Builder(D.guardEnd());
