@@ -55,7 +55,7 @@ private:
       return any_of(*Block,
                     [](const Instruction &I) { return I.isIntDivRem() || isa<LoadInst>(I); });
     });
-    return 1 + ((IsErratic ? 0.35 : 0.15) * std::log2(Width));
+    return 1 + ((IsErratic ? 0.55 : 0.15) * std::log2(Width));
   }
 
   [[nodiscard]] double anyLaneTakes(const BranchInst &Branch, double Chance) const {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "llvm/Support/raw_ostream.h"
+
 namespace llvm {
 class Function;
 class LoopInfo;
-class raw_ostream;
 } // namespace llvm
 
 namespace weft {

@@ -14,7 +14,7 @@
 
 namespace llvm {
 class DILocation;
-}
+} // namespace llvm
 
 namespace weft {
 
