@@ -25,6 +25,7 @@ include(cmake/FindToolchain.cmake)
 set(WEFT_PLUGIN_DIR lib/weft)
 
 add_subdirectory(compiler)
+add_subdirectory(runtime)
 add_subdirectory(tools/driver)
 
 install(TARGETS weft-plugin LIBRARY DESTINATION ${WEFT_PLUGIN_DIR})

@@ -2,7 +2,7 @@ file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS *.cpp)
 
 # The plugin links no LLVM: its symbols come from the compiler that loads it.
 add_library(weft-plugin MODULE ${plugin_sources})
-target_include_directories(weft-plugin PRIVATE .)
+target_include_directories(weft-plugin PRIVATE . ${PROJECT_SOURCE_DIR})
 target_include_directories(weft-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_precompile_headers(weft-plugin PRIVATE support/Llvm.h)
 target_compile_options(weft-plugin PRIVATE -fno-exceptions)

@@ -1,0 +1,37 @@
+// The `WEFT_*` variables.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "Abi.h"
+
+namespace weft::runtime {
+
+struct Settings {
+  /// `WEFT_PLACE`; Unset stands for `auto`.
+  abi::Place Forced = abi::Place::Unset;
+  /// `WEFT_DEVICE`, as in "opencl:0".
+  std::vector<std::string> Devices;
+  /// `WEFT_MEMORY=copy`.
+  bool AlwaysCopies = false;
+  /// `WEFT_STATS` and `WEFT_TRACE`, as absolute paths; empty if unset.
+  std::string StatsFile, TraceFile;
+  /// `WEFT_CACHE`, or the user's cache folder; empty if there is none.
+  std::string CacheFolder;
+  /// `WEFT_VERBOSE=1`.
+  bool Verbose = false;
+};
+
+/// Reads the environment on the first call, and stops the program if a value is wrong.
+const Settings &settings();
+
+/// Prints "weft: " and the message, flushes the program's output, and exits with `Status`.
+[[noreturn]] void stop(std::string_view Message, int Status = 1);
+
+/// Prints "weft: " and the message if `WEFT_VERBOSE` asks for it.
+void explain(std::string_view Message);
+
+} // namespace weft::runtime

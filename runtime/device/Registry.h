@@ -1,0 +1,23 @@
+// The devices that this process uses.
+
+#pragma once
+
+#include "device/Device.h"
+
+namespace weft::runtime {
+
+/// Every device of every driver, CUDA's first. The first call opens the drivers.
+std::span<Device *const> allDevices();
+
+/// The devices that `WEFT_DEVICE` names; without it, those that are not CPUs, and each GPU through
+/// one driver only. The first call opens the drivers that it needs, and stops the program, listing
+/// the devices present, if a named one is missing. Empty in a forked child.
+std::span<Device *const> chosenDevices();
+
+/// Whether chosenDevices() would return at once.
+bool areDevicesOpen();
+
+/// Whether this process is the child of a `fork` that came after the library was loaded.
+bool isForkedChild();
+
+} // namespace weft::runtime

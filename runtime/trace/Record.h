@@ -1,0 +1,33 @@
+// What `WEFT_STATS` and `WEFT_TRACE` write at exit. Recording takes no lock that threads share.
+
+#pragma once
+
+#include <string_view>
+
+#include "Abi.h"
+
+namespace weft::runtime {
+
+/// The figures of all sites at one source location.
+struct Account;
+
+/// Whether either variable is set. If not, nothing below need be called.
+bool isRecording();
+
+/// The account lives as long as the process.
+Account &accountOf(std::string_view Location);
+
+/// One run of a loop, or of a part of it, from `Start` to `End` on the clock of now().
+void recordRun(Account &A, abi::Place Where, int64_t Iterations, int64_t Start, int64_t End);
+
+enum class Activity : uint8_t { Build, Upload, Kernel, Download, Rehearsal };
+
+/// Something that the calling thread did with a device. `Amount` is in bytes or work-items.
+/// `Device` lives as long as the process.
+void recordActivity(Account &A, Activity What, std::string_view Device, uint64_t Amount,
+                    int64_t Start, int64_t End);
+
+/// Why a loop that was meant for a device ran on the CPU.
+void recordFallback(Account &A, std::string_view Reason);
+
+} // namespace weft::runtime
