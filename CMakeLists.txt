@@ -27,6 +27,7 @@ set(WEFT_PLUGIN_DIR lib/weft)
 add_subdirectory(compiler)
 add_subdirectory(runtime)
 add_subdirectory(tools/driver)
+add_subdirectory(tools/weft)
 
 install(TARGETS weft-plugin LIBRARY DESTINATION ${WEFT_PLUGIN_DIR})
 install(FILES LICENSE DESTINATION share/doc/weft)

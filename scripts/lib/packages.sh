@@ -15,6 +15,8 @@ have_package() {
     libomp-22-dev) clang-22 -fopenmp -fsyntax-only -include omp.h -x c /dev/null ;;
     llvm-22-tools) [[ -x $(llvm_prefix)/bin/FileCheck && -x $(llvm_prefix)/bin/lit ]] ;;
     lld-22) [[ -x $(llvm_prefix)/bin/ld.lld ]] ;;
+    libcli11-dev) clang-22 -E -include CLI/Version.hpp -x c++ /dev/null ;;
+    nlohmann-json3-dev) clang-22 -E -include nlohmann/json_fwd.hpp -x c++ /dev/null ;;
     ninja-build) command -v ninja ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) type -P "$1" ;;

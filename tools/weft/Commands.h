@@ -1,0 +1,13 @@
+// The subcommands of `weft`. Each has a file of its own, and a line here and in Main.cpp.
+
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+namespace weft::tool {
+
+// Each adds its subcommand to `Weft`, with a callback that does the work. A callback that fails
+// throws a std::exception, whose message is printed before `weft` exits with 1; for wrong usage it
+// throws a CLI::ValidationError, and the status is 2.
+
+} // namespace weft::tool

@@ -1,0 +1,42 @@
+// `weft`, the tool that reports on machines and programs.
+
+#include <cstdio>
+#include <exception>
+
+#include <CLI/CLI.hpp>
+
+#include "Commands.h"
+
+namespace weft::tool {
+namespace {
+
+constexpr int Done = 0, Failed = 1, WrongUsage = 2;
+
+int run(int Count, char **Arguments) {
+  CLI::App Weft("Reports on machines and on programs that Weft has built.", "weft");
+  Weft.set_version_flag("--version", "weft " WEFT_VERSION);
+  Weft.require_subcommand(0, 1);
+
+  try {
+    Weft.parse(Count, Arguments);
+  } catch (const CLI::ParseError &Error) {
+    return Weft.exit(Error) == 0 ? Done : WrongUsage;
+  }
+  if (!Weft.get_subcommands().empty())
+    return Done;
+  std::fputs(Weft.help().c_str(), stderr);
+  return WrongUsage;
+}
+
+} // namespace
+} // namespace weft::tool
+
+int main(int Count, char **Arguments) {
+  try {
+    return weft::tool::run(Count, Arguments);
+  } catch (const std::exception &Error) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "weft: %s\n", Error.what());
+    return weft::tool::Failed;
+  }
+}
