@@ -8,6 +8,7 @@ DIR is a finished build, by default $WEFT_BUILD_DIR or ./build. RUN lines are ru
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,8 @@ SAME_AS_CLANG = [sys.executable, TESTS / "support/same_as_clang.py"]
 SAME_AS_CLANG += [f"--weft={BUILD / 'bin'}", f"--clang={CLANG}"]
 if "long" in lit_config.params:
     SAME_AS_CLANG.append("--full")
+ON_DEVICE = [sys.executable, TESTS / "support/on_device.py", f"--build={BUILD}"]
+PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path="/usr/local/cuda/bin")
 
 config.name = "Weft"
 config.test_format = ShTest(execute_external=True)
@@ -50,13 +53,24 @@ config.suffixes = [".c", ".cpp", ".ll", ".test"]
 config.excludes = ["Inputs", "random", "support"]
 config.environment["PATH"] = os.pathsep.join([str(CLANG.parent), os.environ["PATH"]])
 config.environment["KMP_DETERMINISTIC_REDUCTION"] = "1"
+config.environment["WEFT_CACHE"] = str(BUILD / "tests/cache/weft")
+config.environment["POCL_CACHE_DIR"] = str(BUILD / "tests/cache/pocl")
 config.available_features.add(os.uname().machine)
+if PTXAS:
+    config.available_features.add("ptxas")
+    config.substitutions.append(("%ptxas", command(PTXAS)))
+    config.substitutions.append(("%cuda-include", command(Path(PTXAS).parents[1] / "include")))
 
 # A name comes before any name that is a prefix of it.
 config.substitutions += [
     ("%same-as-clang", command(*SAME_AS_CLANG)),
     ("%weftcxx", command(BUILD / "bin/weftc++")),
     ("%weftcc", command(BUILD / "bin/weftcc")),
+    ("%weft", command(BUILD / "bin/weft")),
+    ("%on-pocl", command(*ON_DEVICE, "pocl")),
+    ("%on-oclgrind", command(*ON_DEVICE, "oclgrind")),
+    ("%on-cuda", command(*ON_DEVICE, "cuda")),
+    ("%on-no-device", command(*ON_DEVICE, "none")),
     ("%clangxx", command(CLANG.with_name("clang++"))),
     ("%clang", command(CLANG)),
     ("%plugin", command(BUILD / "lib/weft/weft-plugin.so")),

@@ -39,9 +39,16 @@ struct DeviceInfo {
   /// The abi::Need bits that it meets.
   uint32_t Abilities = 0;
   uint64_t MaxBufferBytes = 0, MemoryBytes = 0;
+  /// "CUDA", or the OpenCL platform's name.
+  std::string Driver;
+  /// The maker's PCI number.
+  uint32_t Vendor = 0;
+  /// Why it accepts no kernel at all; empty for most devices.
+  std::string Flaw;
 };
 
-/// Memory that kernels can address. Any queue of its device may use it, one at a time.
+/// Memory that kernels can address. Any queue of its device may use it, one at a time. It must last
+/// until the commands that name it are done.
 class Buffer {
 public:
   virtual ~Buffer() = default;

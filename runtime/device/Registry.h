@@ -14,6 +14,9 @@ std::span<Device *const> allDevices();
 /// the devices present, if a named one is missing. Empty in a forked child.
 std::span<Device *const> chosenDevices();
 
+/// Those that chosenDevices() takes when `WEFT_DEVICE` is unset.
+std::vector<Device *> defaultDevices();
+
 /// Whether chosenDevices() would return at once.
 bool areDevicesOpen();
 

@@ -10,7 +10,7 @@ source "$root/scripts/lib/packages.sh"
 # $WEFT_CMAKE_FLAGS holds further arguments for CMake's configure step.
 build_weft() {
   require_packages clang-22 llvm-22-dev libclang-22-dev libomp-22-dev cmake ninja-build || return
-  require_packages libcli11-dev nlohmann-json3-dev || return
+  require_packages libcli11-dev nlohmann-json3-dev opencl-c-headers || return
   local flags
   read -ra flags <<<"${WEFT_CMAKE_FLAGS:-}"
   [[ -e $build/CMakeCache.txt ]] || flags+=(-G Ninja)

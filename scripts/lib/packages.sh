@@ -17,6 +17,10 @@ have_package() {
     lld-22) [[ -x $(llvm_prefix)/bin/ld.lld ]] ;;
     libcli11-dev) clang-22 -E -include CLI/Version.hpp -x c++ /dev/null ;;
     nlohmann-json3-dev) clang-22 -E -include nlohmann/json_fwd.hpp -x c++ /dev/null ;;
+    opencl-c-headers) clang-22 -E -include CL/cl.h -x c /dev/null ;;
+    ocl-icd-libopencl1) PATH=$PATH:/sbin ldconfig -p | grep 'libOpenCL\.so\.1' ;;
+    pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/pocl*.icd' ;;
+    libgtest-dev) clang-22 -E -include gtest/gtest_prod.h -x c++ /dev/null ;;
     ninja-build) command -v ninja ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) type -P "$1" ;;

@@ -1,0 +1,108 @@
+#include "device/Registry.h"
+
+#include <algorithm>
+#include <atomic>
+#include <pthread.h>
+
+#include "Settings.h"
+
+namespace weft::runtime {
+namespace {
+
+using DeviceList = std::vector<Device *>;
+
+constexpr int WrongUsage = 2;
+
+std::atomic<bool> IsChild, AreOpen;
+
+// A child must see this before it meets any lock or half-made static of the parent's threads.
+[[gnu::constructor]] void watchForks() {
+  pthread_atfork(nullptr, nullptr, [] { IsChild = true; });
+}
+
+const DeviceList &keepForever(std::vector<std::unique_ptr<Device>> Devices) {
+  DeviceList &Kept = *new DeviceList;
+  for (std::unique_ptr<Device> &Each : Devices)
+    Kept.push_back(Each.release());
+  return Kept;
+}
+
+const DeviceList &cudaDevices() {
+  static const DeviceList &List = keepForever(openCuda());
+  return List;
+}
+
+const DeviceList &openCLDevices() {
+  static const DeviceList &List = keepForever(openOpenCL());
+  return List;
+}
+
+DeviceList listAll() {
+  DeviceList All = cudaDevices();
+  All.insert(All.end(), openCLDevices().begin(), openCLDevices().end());
+  return All;
+}
+
+[[noreturn]] void stopForMissing(const std::string &Id) {
+  std::string Present;
+  for (const Device *Each : allDevices())
+    Present += (Present.empty() ? "" : ", ") + Each->info().Id + " (" + Each->info().Name + ")";
+  stop("WEFT_DEVICE names " + Id + ", which is missing; " +
+           (Present.empty() ? "no device is present" : "the devices present are " + Present),
+       WrongUsage);
+}
+
+DeviceList namedDevices() {
+  DeviceList Named;
+  for (const std::string &Id : settings().Devices) {
+    const DeviceList &Present = Id.starts_with("cuda:") ? cudaDevices() : openCLDevices();
+    const auto Found =
+        std::ranges::find_if(Present, [&](const Device *Each) { return Each->info().Id == Id; });
+    if (Found == Present.end())
+      stopForMissing(Id);
+    if (std::ranges::count(Named, *Found) == 0)
+      Named.push_back(*Found);
+  }
+  return Named;
+}
+
+} // namespace
+
+std::span<Device *const> allDevices() {
+  if (isForkedChild())
+    return {};
+  static const DeviceList &All = *new DeviceList(listAll());
+  return All;
+}
+
+// Drivers have no common way to name a card, so each maker's come from the first driver with one.
+std::vector<Device *> defaultDevices() {
+  DeviceList Taken;
+  for (Device *Each : allDevices()) {
+    const DeviceInfo &Info = Each->info();
+    const bool HasOtherDriver = std::ranges::any_of(Taken, [&](const Device *Earlier) {
+      return Earlier->info().Vendor == Info.Vendor && Earlier->info().Driver != Info.Driver;
+    });
+    if (!Info.IsCpu && Info.Flaw.empty() && !HasOtherDriver)
+      Taken.push_back(Each);
+  }
+  return Taken;
+}
+
+std::span<Device *const> chosenDevices() {
+  if (isForkedChild())
+    return {};
+  static const DeviceList &Chosen = []() -> const DeviceList & {
+    const auto *List =
+        new DeviceList(settings().Devices.empty() ? defaultDevices() : namedDevices());
+    AreOpen = true;
+    return *List;
+  }();
+  return Chosen;
+}
+
+bool areDevicesOpen() { return AreOpen || isForkedChild(); }
+
+bool isForkedChild() { return IsChild.load(std::memory_order_relaxed); }
+
+} // namespace weft::runtime
