@@ -2,6 +2,7 @@
 
 #include "support/LoopHints.h"
 
+#include "llvm/Transforms/Scalar/Sink.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -63,6 +64,7 @@ void replaceLoop(Draft &D, const Runner &Run) {
   Instruction *Start = D.function().getEntryBlock().getTerminator();
   Start->setOperand(0, Builder.getTrue());
   D.tidy();
+  D.run(SinkingPass());
 }
 
 } // namespace

@@ -98,7 +98,11 @@ void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Li
   }
   D.MinCount->replaceAllUsesWith(Builder.getInt64(Counts.first));
   D.MaxCount->replaceAllUsesWith(Builder.getInt64(Counts.second));
+  Value *IsLong = Builder.CreateICmpUGE(D.Count, Builder.getInt64(Counts.first));
   D.require(Passes);
+  // A short loop should pay for as little as possible.
+  if (Counts.first > 1 && !isa<Constant>(IsLong))
+    D.requireFirst(IsLong);
 }
 
 } // namespace weft

@@ -152,6 +152,19 @@ Baseline baselineOf(const Draft &D, const Plan &P, double Original, size_t Tests
           Known != 0};
 }
 
+/// The cost model credits lanes with work under a branch that may never be taken. A short loop must
+/// outweigh the call, and loads that wait for recent scalar stores, by its certain work alone.
+uint64_t shortestSafeCount(const Draft &D) {
+  constexpr double Overhead = 64, MaxCount = 16;
+  if (!D.loop().isInnermost() || isa<Constant>(D.Count))
+    return 1;
+  double Certain = 0;
+  for (const Instruction *I : D.body())
+    if (D.dominators().dominates(I->getParent(), D.loop().getLoopLatch()))
+      Certain += scalarCost(*I);
+  return static_cast<uint64_t>(Overhead / std::max(Certain, Overhead / MaxCount));
+}
+
 void guard(Draft &D, const Dependences &Memory, const Evidence &Why, ArrayRef<const SCEV *> Limits,
            const Candidate &C, const Options &Choices) {
   constexpr uint64_t ShortestRow = 4;
@@ -220,6 +233,8 @@ Obstacle planDraft(Draft &D, const Profiles &Inner, const Options &Choices, Cand
                    "it would need " + std::to_string(Tests) +
                        " run-time checks for overlap; `restrict` would spare them"};
   Result.OnLanes = scheduleOnLanes(P, baselineOf(D, P, Original, Tests), Choices);
+  if (!Choices.Force)
+    Result.OnLanes.MinCount = std::max(Result.OnLanes.MinCount, shortestSafeCount(D));
   Result.Gain = Original / Result.OnLanes.Cost;
   Result.GainOverInner = AtBest / Result.OnLanes.Cost;
   Result.IsDoubtful = Why.isDoubtful();

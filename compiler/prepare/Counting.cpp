@@ -156,7 +156,6 @@ Obstacle countIterations(Draft &D) {
   if (Proviso)
     D.require(Proviso);
   Builder.SetInsertPoint(D.guardEnd());
-  // This test comes ahead of the plan's own, so that a short loop pays for as little as possible.
   D.MinCount = Builder.Insert(new FreezeInst(Builder.getInt64(1)));
   D.MaxCount = Builder.Insert(new FreezeInst(Builder.getInt64(INT64_MAX)));
   D.require(Builder.CreateAnd(Builder.CreateICmpUGE(D.Count, D.MinCount),

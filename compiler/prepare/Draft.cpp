@@ -145,15 +145,42 @@ bool Draft::isStillLoop() const {
          loops().isLoopHeader(Header);
 }
 
-void Draft::require(Value *Condition) {
+void Draft::require(Value *Condition) { declineUnless(Condition, guardEnd()); }
+
+void Draft::requireFirst(Value *Condition) {
+  BasicBlock &Entry = function().getEntryBlock();
+  Instruction *At = &Entry.getTerminator()->getSuccessor(0)->front();
+  SetVector<Instruction *> Movable;
+  auto Collect = [&](auto &Self, Value *V) -> void {
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I || I->getParent() == &Entry || Movable.contains(I))
+      return;
+    if (I->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(I)) {
+      if (!dominators().dominates(I, At))
+        At = &**I->getInsertionPointAfterDef();
+      return;
+    }
+    for (Value *Operand : I->operands())
+      Self(Self, Operand);
+    Movable.insert(I);
+  };
+  Collect(Collect, Condition);
+  for (Instruction *I : Movable)
+    if (I == At)
+      At = At->getNextNode();
+    else if (!dominators().dominates(I, At))
+      I->moveBefore(At->getIterator());
+  declineUnless(Condition, At);
+}
+
+void Draft::declineUnless(Value *Condition, Instruction *At) {
   if (PatternMatch::match(Condition, PatternMatch::m_One()))
     return;
   AlwaysDeclines |= PatternMatch::match(Condition, PatternMatch::m_Zero());
   BasicBlock *Declined = function().getEntryBlock().getTerminator()->getSuccessor(1);
-  Instruction *End = guardEnd();
-  BasicBlock *Guard = End->getParent();
+  BasicBlock *Guard = At->getParent();
   changed();
-  BasicBlock *Rest = SplitBlock(Guard, End);
+  BasicBlock *Rest = SplitBlock(Guard, At);
   Guard->getTerminator()->eraseFromParent();
   // The original might never have looked at these values, so they may be poison.
   IRBuilder<> Builder(Guard);

@@ -37,6 +37,8 @@ public:
 
   /// Makes the original loop run instead unless `Condition` holds. Ends references to analyses.
   void require(Value *Condition);
+  /// The same, but ahead of every other test that computing `Condition` does not rest on.
+  void requireFirst(Value *Condition);
 
   /// The value in the user's function that `V` is a copy of, if it is one.
   [[nodiscard]] Value *originOf(const Value *V) const { return Origins.lookup(V); }
@@ -92,6 +94,7 @@ public:
 private:
   Draft(Loop &Source, FunctionType *Type, FunctionAnalysisManager &Analyses);
   void copy(ArrayRef<Instruction *> Context);
+  void declineUnless(Value *Condition, Instruction *At);
 
   struct KeepsKey : ValueMapConfig<const Value *> {
     enum : bool { FollowRAUW = false };
