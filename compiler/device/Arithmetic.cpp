@@ -1,0 +1,203 @@
+// IEEE 754 fixes the result of +, -, *, /, `sqrt`, `fma`, conversions and the like, so a device
+// gives the host's bits for them, provided that it keeps subnormal numbers, rounds a `float`
+// division correctly, and fuses just what the host fuses. The first two become demands that the
+// runtime holds against each device; the third is decided here. Nothing fixes the last bit of `exp`
+// and its kin, so they need the user's word.
+
+#include "device/Core.h"
+#include "device/Intrinsics.h"
+#include "device/Math.h"
+#include "device/Text.h"
+#include "prepare/Errno.h"
+#include "runtime/Abi.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+
+#include <cerrno>
+
+namespace weft {
+namespace {
+
+bool fusesMultiplyAdd(const Function &Host) {
+  const Triple &Machine = Host.getParent()->getTargetTriple();
+  if (!Machine.isX86())
+    return true;
+  std::string Error;
+  const std::unique_ptr<MCSubtargetInfo> Processor(
+      TargetRegistry::lookupTarget(Machine, Error)
+          ->createMCSubtargetInfo(Machine, Host.getFnAttribute("target-cpu").getValueAsString(),
+                                  Host.getFnAttribute("target-features").getValueAsString()));
+  return any_of(Processor->getEnabledProcessorFeatures(), [](const SubtargetFeatureKV &Feature) {
+    return is_contained<StringRef>({"fma", "fma4"}, Feature.Key);
+  });
+}
+
+void replace(Instruction &Old, Value *New) {
+  Old.replaceAllUsesWith(New);
+  Old.eraseFromParent();
+}
+
+void settleFusion(Instruction &I, bool HostFuses) {
+  if (!HostFuses && isa<FPMathOperator>(I) && !I.hasAllowReassoc())
+    I.setHasAllowContract(false);
+  auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (!Call || Call->getIntrinsicID() != Intrinsic::fmuladd)
+    return;
+  IRBuilder<> Builder(Call);
+  Builder.setFastMathFlags(Call->getFastMathFlags());
+  const SmallVector<Value *, 3> In = inputsOf(I);
+  replace(I, HostFuses ? Builder.CreateFMA(In[0], In[1], In[2])
+                       : Builder.CreateFAdd(Builder.CreateFMul(In[0], In[1]), In[2]));
+}
+
+/// Spells out those calls with `errno` whose result and error code are both simple to state.
+void spellOutChecked(CallInst &Call, const Function &Libm) {
+  IRBuilder<> B(&Call);
+  Value *X = Call.getArgOperand(1), *Result = nullptr, *Code = B.getInt32(0);
+  StringRef Name = Libm.getName();
+  Name.consume_back("f");
+  if (Name == "fmod") {
+    Value *Y = Call.getArgOperand(2);
+    Result = B.CreateFRem(X, Y);
+    Value *MadeNaN = B.CreateFCmpUNO(Result, Result);
+    Code = B.CreateSelect(B.CreateAnd(MadeNaN, B.CreateFCmpORD(X, Y)), B.getInt32(EDOM), Code);
+  } else if (const Intrinsic::ID Which = StringSwitch<Intrinsic::ID>(Name)
+                                             .Cases({"lround", "llround"}, Intrinsic::llround)
+                                             .Cases({"lrint", "llrint"}, Intrinsic::llrint)
+                                             .Default(Intrinsic::not_intrinsic)) {
+    Result = B.CreateIntrinsic(Libm.getReturnType(), Which, {X});
+  } else {
+    return;
+  }
+  replace(Call, B.CreateInsertValue(
+                    B.CreateInsertValue(PoisonValue::get(Call.getType()), Result, 0), Code, 1));
+}
+
+void spellOut(CallInst &Call) {
+  if (const Function *Libm = checkedFunction(Call))
+    spellOutChecked(Call, *Libm);
+  else if (is_contained({Intrinsic::powi, Intrinsic::sincos, Intrinsic::modf},
+                        Call.getIntrinsicID()))
+    if (Value *Simpler = expandIntrinsic(cast<IntrinsicInst>(Call)))
+      replace(Call, Simpler);
+}
+
+Refusal inexact(const std::string &What, StringRef Flags) {
+  return {"InexactOnDevice", "a device would round " + What + " differently from libm; " +
+                                 Flags.str() + " allows that"};
+}
+
+Refusal refuseChecked(const CallBase &Call, const Function &Libm) {
+  const std::string What = "`" + Libm.getName().str() + "`" + describeLine(Call);
+  const MathFunction *Math = mathFunction(Libm);
+  if (!Math)
+    return {"DeviceCall", "a device cannot call " + What};
+  if (Math->Kind == MathFunction::Approximate)
+    return inexact(What, "-ffast-math, or -fapprox-func with -fno-math-errno,");
+  return {"ErrnoOnDevice",
+          What + " may set `errno`, which a device cannot; -fno-math-errno lifts that"};
+}
+
+Obstacle checkCall(const CallBase &Call) {
+  if (const Function *Libm = checkedFunction(Call))
+    return refuseChecked(Call, *Libm);
+  if (const MathFunction *Math = mathFunction(Call);
+      Math && Call.doesNotAccessMemory() && (isa<IntrinsicInst>(Call) || !Call.isNoBuiltin())) {
+    if (Math->Kind == MathFunction::Approximate && !Call.hasApproxFunc())
+      return inexact(describeMath(*Math, Call), "-ffast-math or -fapprox-func");
+    return std::nullopt;
+  }
+  const auto *Builtin = dyn_cast<IntrinsicInst>(&Call);
+  if (Call.getCalledOperand()->getName().starts_with("weft.") ||
+      (Builtin && (isHint(*Builtin) || isExpandable(Builtin->getIntrinsicID()) ||
+                   isa<MemTransferInst, MemSetInst>(Builtin))))
+    return std::nullopt;
+  return Refusal{"DeviceCall", "a device cannot call " + describeCall(Call)};
+}
+
+/// Clang links such code with a start-up file that turns flushing on, but marks no function so.
+bool isFastMath(const Function &Kernel, const Function &Host) {
+  auto IsFast = [](const Instruction &I) {
+    return isa<FPMathOperator>(I) && I.hasAllowReassoc() && I.hasApproxFunc() &&
+           I.hasAllowReciprocal();
+  };
+  return Host.getFnAttribute("no-signed-zeros-fp-math").getValueAsBool() &&
+         (any_of(instructions(Kernel), IsFast) || any_of(instructions(Host), IsFast));
+}
+
+bool mayRound(const Instruction &I) {
+  if (isa<FPTruncInst, SIToFPInst, UIToFPInst>(I))
+    return true;
+  if (const MathFunction *Math = mathFunction(I))
+    return !is_contained<StringRef>({"fabs", "copysign", "floor", "ceil", "trunc", "round",
+                                     "roundeven", "fmin", "fmax", "fmod"},
+                                    Math->Name);
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return is_contained({Intrinsic::lrint, Intrinsic::llrint}, Call->getIntrinsicID());
+  return isa<BinaryOperator>(I) && I.getType()->isFloatingPointTy();
+}
+
+/// Whether it matters to `I` that a subnormal number is taken for zero.
+bool seesSubnormals(const Instruction &I) {
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    return !Call->getCalledOperand()->getName().starts_with("weft.") &&
+           !is_contained({Intrinsic::fabs, Intrinsic::copysign, Intrinsic::is_fpclass},
+                         Call->getIntrinsicID());
+  return isa<BinaryOperator, FCmpInst, FPExtInst, FPTruncInst>(I);
+}
+
+bool needsExactDivision(const Instruction &I) {
+  if (!I.getType()->isFloatTy())
+    return false;
+  if (I.getOpcode() == Instruction::FDiv)
+    return !I.hasAllowReciprocal() && !I.hasApproxFunc();
+  const MathFunction *Math = mathFunction(I);
+  return Math && Math->Which == Intrinsic::sqrt && !I.hasApproxFunc();
+}
+
+void addDemands(const Instruction &I, const Function &Host, bool MayFlush, Demands &Result) {
+  SmallVector<Value *, 3> Inputs = inputsOf(I);
+  SmallVector<Type *, 4> Types = map_to_vector<4>(Inputs, [](Value *V) { return V->getType(); });
+  Types.push_back(I.getType());
+  for (const Type *Ty : Types) {
+    if (Ty->isDoubleTy())
+      Result.Needs |= abi::NeedsDouble;
+    if (!Ty->isFloatingPointTy() || MayFlush || !seesSubnormals(I) ||
+        Host.getDenormalMode(Ty->getFltSemantics()).outputsAreZero())
+      continue;
+    Result.Flags |= abi::UsesFlushMode;
+    if (Ty->isFloatTy())
+      Result.Needs |= abi::NeedsFloatSubnormals;
+  }
+  if (mayRound(I))
+    Result.Flags |= abi::UsesRounding;
+  if (needsExactDivision(I))
+    Result.Needs |= abi::NeedsExactFloatDivision;
+}
+
+} // namespace
+
+Obstacle settleArithmetic(Function &Kernel, Function &Host, FunctionAnalysisManager &Analyses,
+                          Demands &Result) {
+  const bool HostFuses = fusesMultiplyAdd(Host), MayFlush = isFastMath(Kernel, Host);
+  for (Instruction &I : make_early_inc_range(instructions(Kernel)))
+    settleFusion(I, HostFuses);
+  for (Instruction &I : make_early_inc_range(instructions(Kernel)))
+    if (auto *Call = dyn_cast<CallInst>(&I))
+      spellOut(*Call);
+  Analyses.invalidate(Kernel, PreservedAnalyses::allInSet<CFGAnalyses>());
+
+  for (const Instruction &I : instructions(Kernel)) {
+    if (Obstacle Found = checkTypes(I))
+      return Found;
+    if (const auto *Call = dyn_cast<CallBase>(&I))
+      if (Obstacle Found = checkCall(*Call))
+        return Found;
+    addDemands(I, Host, MayFlush, Result);
+  }
+  return std::nullopt;
+}
+
+} // namespace weft
