@@ -21,6 +21,8 @@ public:
   virtual unsigned count() = 0;
   /// Stays the same across runs for the same device and driver.
   virtual uint64_t identity(unsigned Device) = 0;
+  /// Compilers for CPUs are expected to be slower, until one has been timed.
+  virtual bool isCpu(unsigned /*Device*/) { return true; }
 
   enum class State : uint8_t { Unbuilt, OnDisk, Building, Ready, Unusable };
   virtual State state(unsigned Device) = 0;
@@ -48,13 +50,27 @@ struct Ticket {
   /// Whether audition() must agree before the device runs the loop.
   bool IsTentative;
   int64_t Size, Start;
+
+  // The rest is the Placer's own.
+
+  /// What the budget has set aside for this visit.
+  int64_t Claimed;
+  /// What the thread had spent on exploring at `Start`.
+  int64_t Explored;
+  /// This visit stands for that many, of which the others are not timed.
+  uint32_t Weight;
+  bool IsTrial, IsDiscovery;
 };
+
+class Environment;
 
 /// One for each site. All members are thread-safe, and none holds a lock that other sites need.
 class Placer {
 public:
   /// Copies what it needs from `S`. `Devices` outlives it.
   Placer(const abi::Site &S, Accelerators &Devices);
+  /// The same with another clock, other settings and a budget of its own.
+  Placer(const abi::Site &S, Accelerators &Devices, Environment &World);
   ~Placer();
 
   /// Visits below this size need not be placed.

@@ -1,0 +1,52 @@
+// A device's time is flat in the number of points until all its units are busy, and grows in
+// proportion from there. Scaling a rehearsal up therefore overestimates, and a win on that basis is
+// safe. A loss counts only once the time has been seen to grow, or is too long as it stands.
+
+#include "placement/Audition.h"
+
+#include <algorithm>
+
+#include "placement/Contest.h"
+
+namespace weft::runtime {
+namespace {
+
+constexpr int64_t Growth = 8;
+/// Moving memory may well take as long as the loop on the CPU, but seldom longer than the maximum.
+constexpr double MinPrice = 300e3, MaxPrice = 100e6;
+
+} // namespace
+
+double Audition::price(int64_t Points, double ToBeat) {
+  const double OnePoint = WorstDeviceCost * ToBeat / static_cast<double>(Points);
+  return std::max(std::clamp(2 * ToBeat, MinPrice, MaxPrice), OnePoint);
+}
+
+Audition::Outcome Audition::hold(const Rehearsal &Rehearse) const {
+  const double SafePart = std::min(0.5, price(Points, ToBeat) / (WorstDeviceCost * ToBeat));
+  int64_t Prefix = std::max<int64_t>(1, static_cast<int64_t>(SafePart * Points));
+  std::optional<double> Previous;
+  while (true) {
+    const std::optional<Timing> Took = Rehearse(Prefix);
+    if (!Took)
+      return {Outcome::Failed, 0};
+    const double Kernel = Took->Kernel, Transfers = Took->Transfers;
+    const double Fixed = MayKeepData ? 0 : Transfers;
+    const double Whole = Fixed + Kernel * Points / Prefix;
+    if (Whole < Margin * ToBeat)
+      return {Outcome::Wins, Whole};
+    // Nearly in proportion: with a large fixed part, scaling up would still overestimate.
+    const bool IsSaturated = Previous && Kernel > 0.75 * Growth * *Previous;
+    if (IsSaturated || Prefix == Points || Fixed + Kernel >= Margin * ToBeat)
+      return {Outcome::Loses, Whole};
+
+    const int64_t Next = Prefix > Points / Growth ? Points : Prefix * Growth;
+    const double AtWorst = Transfers + Kernel * Next / Prefix;
+    if (!Affords(AtWorst))
+      return {Outcome::OutOfFunds, AtWorst};
+    Previous = Kernel;
+    Prefix = Next;
+  }
+}
+
+} // namespace weft::runtime

@@ -1,0 +1,215 @@
+#include "placement/History.h"
+
+#include <algorithm>
+#include <array>
+#include <cinttypes>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fcntl.h>
+#include <string_view>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+namespace weft::runtime {
+namespace {
+
+constexpr uint64_t Magic = 0x4543414c50544657; // "WFTPLACE"
+constexpr off_t MaxBytes = 16 << 20;
+
+/// 64-bit FNV-1a.
+uint64_t checksum(std::string_view Bytes) {
+  uint64_t Hash = 0xcbf29ce484222325;
+  for (const unsigned char Byte : Bytes)
+    Hash = (Hash ^ Byte) * 0x100000001b3;
+  return Hash;
+}
+
+struct Writer {
+  std::string Bytes;
+
+  template <typename T> void field(const T &Value) {
+    Bytes.append(reinterpret_cast<const char *>(&Value), sizeof Value);
+  }
+  template <typename T> void length(const std::vector<T> &List) {
+    field(static_cast<uint32_t>(List.size()));
+  }
+};
+
+struct Reader {
+  std::string_view Bytes;
+  bool IsSound = true;
+
+  template <typename T> void field(T &Value) {
+    IsSound = IsSound && Bytes.size() >= sizeof Value;
+    if (!IsSound)
+      return;
+    if constexpr (std::is_same_v<T, bool>)
+      Value = Bytes.front() != 0;
+    else
+      std::memcpy(&Value, Bytes.data(), sizeof Value);
+    Bytes.remove_prefix(sizeof Value);
+    if constexpr (std::is_same_v<T, float>)
+      IsSound = std::isfinite(Value) && Value >= 0;
+  }
+  template <typename T> void length(std::vector<T> &List) {
+    uint32_t Count = 0;
+    field(Count);
+    IsSound = IsSound && Count <= Bytes.size();
+    List.resize(IsSound ? Count : 0);
+  }
+};
+
+// The layout, for reading and writing alike.
+
+void transferMachine(auto &File, auto &Machine) {
+  File.field(Machine.OpenTime);
+  File.length(Machine.Devices);
+  for (auto &Device : Machine.Devices) {
+    File.field(Device.Identity);
+    File.field(Device.BuildTime);
+    File.field(Device.LoadTime);
+  }
+}
+
+void transferClass(auto &File, auto &Class) {
+  File.field(Class.Class);
+  File.field(Class.Leader);
+  File.field(Class.IsGuess);
+  File.length(Class.Places);
+  for (auto &Place : Class.Places) {
+    File.field(Place.Cost);
+    File.field(Place.Rate);
+  }
+}
+
+void transferSites(auto &File, auto &Sites) {
+  File.length(Sites);
+  for (auto &Site : Sites) {
+    File.field(Site.Identity);
+    File.field(Site.Saving);
+    File.length(Site.Devices);
+    for (auto &Device : Site.Devices) {
+      File.field(Device.Identity);
+      File.field(Device.IsCached);
+    }
+    File.length(Site.Classes);
+    for (auto &Class : Site.Classes)
+      transferClass(File, Class);
+  }
+}
+
+bool isConsistent(const SiteMemo &Site) {
+  return std::ranges::all_of(Site.Classes, [&](const ClassMemo &Class) {
+    return Class.Class < SizeClasses && Class.Places.size() == FirstDevice + Site.Devices.size() &&
+           Class.Leader < Class.Places.size();
+  });
+}
+
+std::string contents(const std::string &Path) {
+  const int File = open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (File < 0)
+    return "";
+  std::string Bytes;
+  if (struct stat Status{}; fstat(File, &Status) == 0 && Status.st_size <= MaxBytes) {
+    Bytes.resize(Status.st_size);
+    Bytes.resize(std::max<ssize_t>(0, read(File, Bytes.data(), Bytes.size())));
+  }
+  close(File);
+  return Bytes;
+}
+
+void makeFoldersAbove(const std::string &Path) {
+  for (size_t End = Path.find('/', 1); End != std::string::npos; End = Path.find('/', End + 1))
+    mkdir(Path.substr(0, End).c_str(), S_IRWXU);
+}
+
+/// Writing past `ulimit -f` would end the program with a signal.
+bool exceedsFileLimit(size_t Bytes) {
+  rlimit Limit{};
+  return getrlimit(RLIMIT_FSIZE, &Limit) == 0 && Bytes > Limit.rlim_cur;
+}
+
+/// /proc/cpuinfo would take milliseconds on a large machine.
+std::string cpuModel() {
+#ifdef __x86_64__
+  Writer Model;
+  for (const unsigned BrandLeaf : {0x80000002, 0x80000003, 0x80000004}) {
+    std::array<unsigned, 4> Words{};
+    __get_cpuid(BrandLeaf, &Words[0], &Words[1], &Words[2], &Words[3]);
+    Model.field(Words);
+  }
+  return Model.Bytes;
+#else
+  return contents("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") +
+         std::to_string(getauxval(AT_HWCAP));
+#endif
+}
+
+} // namespace
+
+History readHistory(const std::string &Path) {
+  const std::string Bytes = contents(Path);
+  Reader File{Bytes};
+  uint64_t FileMagic = 0, Sum = 0;
+  uint32_t Version = 0;
+  File.field(FileMagic);
+  File.field(Version);
+  File.field(Sum);
+  if (FileMagic != Magic || Version != History::Version || Sum != checksum(File.Bytes))
+    return {};
+
+  History H;
+  bool HasMachine = false;
+  File.field(HasMachine);
+  if (HasMachine)
+    transferMachine(File, H.Machine.emplace());
+  transferSites(File, H.Sites);
+  if (!File.IsSound || !File.Bytes.empty() || !std::ranges::all_of(H.Sites, isConsistent))
+    return {};
+  return H;
+}
+
+bool writeHistory(const std::string &Path, const History &H) {
+  Writer Body, Whole;
+  Body.field(H.Machine.has_value());
+  if (H.Machine)
+    transferMachine(Body, *H.Machine);
+  transferSites(Body, H.Sites);
+  Whole.field(Magic);
+  Whole.field(History::Version);
+  Whole.field(checksum(Body.Bytes));
+  Whole.Bytes += Body.Bytes;
+  if (exceedsFileLimit(Whole.Bytes.size()))
+    return false;
+
+  makeFoldersAbove(Path);
+  std::string Draft = Path + ".XXXXXX";
+  const int File = mkostemp(Draft.data(), O_CLOEXEC);
+  if (File < 0)
+    return false;
+  const bool IsWhole =
+      write(File, Whole.Bytes.data(), Whole.Bytes.size()) == std::ssize(Whole.Bytes);
+  if (close(File) == 0 && IsWhole && std::rename(Draft.c_str(), Path.c_str()) == 0)
+    return true;
+  unlink(Draft.c_str());
+  return false;
+}
+
+std::string historyPath(const std::string &Folder, const std::vector<std::string> &NamedDevices) {
+  std::string Key = cpuModel();
+  for (const std::string &Id : NamedDevices)
+    Key += "," + Id;
+  std::array<char, 48> Name{};
+  std::snprintf(Name.data(), Name.size(), "/placement/v%u-%016" PRIx64, History::Version,
+                checksum(Key));
+  return Folder + Name.data();
+}
+
+} // namespace weft::runtime

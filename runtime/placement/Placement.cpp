@@ -1,0 +1,123 @@
+#include "placement/Placement.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "placement/Explorer.h"
+
+namespace weft::runtime {
+namespace {
+
+static_assert(sizeof(Ticket) <= 48 && std::is_trivially_copyable_v<Ticket>);
+
+constexpr int64_t Never = std::numeric_limits<int64_t>::max();
+/// Visits that the cost model puts at fewer nanoseconds are not worth a call.
+constexpr double MinVisit = 5e3;
+
+/// Counts threads in the order in which they first ask.
+unsigned threadNumber() {
+  static std::atomic<unsigned> Next = 0;
+  thread_local const unsigned Own = Next++;
+  return Own;
+}
+
+int64_t firstMinSize(const SiteFacts &Site, abi::Place Forced) {
+  switch (Forced) {
+  case abi::Place::Scalar:
+    return Site.has(abi::HasLanes) ? 0 : Never;
+  case abi::Place::Lanes:
+    return Never;
+  case abi::Place::Device:
+    return Site.HasKernel || (Site.has(abi::HasKernelsInside) && Site.has(abi::HasLanes)) ? 0
+                                                                                          : Never;
+  case abi::Place::Unset:
+    break;
+  }
+  if (!Site.HasKernel && !Site.has(abi::HasLanes))
+    return Never;
+  return static_cast<int64_t>(std::clamp(MinVisit / Site.Rate, 1.0, 0x1p62));
+}
+
+} // namespace
+
+struct Placer::Implementation {
+  const SiteFacts Site;
+  Accelerators &Devices;
+  Environment &World;
+  std::atomic<int64_t> MinSize = firstMinSize(Site, World.Chosen.Forced);
+
+  /// Made on the first visit that is large enough, which most sites never have.
+  std::atomic<bool> IsExplorerBegun = false, IsExplorerMade = false;
+  std::shared_ptr<Explorer> Measured = nullptr;
+
+  unsigned forceDevice(int64_t Points, bool MayUseDevice);
+  bool hasExplorer();
+};
+
+unsigned Placer::Implementation::forceDevice(int64_t Points, bool MayUseDevice) {
+  const unsigned Count = Devices.count();
+  if (Count == 0) {
+    MinSize.store(Never, std::memory_order_relaxed);
+    return Site.home();
+  }
+  const bool HasKernelsInside = Site.has(abi::HasKernelsInside);
+  if (Site.HasKernel && MayUseDevice && !(HasKernelsInside && Points < MinDevicePoints)) {
+    for (unsigned Tried = 0; Tried < Count; ++Tried)
+      if (const unsigned Device = (threadNumber() + Tried) % Count; Devices.build(Device))
+        return FirstDevice + Device;
+    if (!HasKernelsInside || !Site.has(abi::HasLanes))
+      MinSize.store(Never, std::memory_order_relaxed);
+  }
+  return HasKernelsInside ? ScalarPlace : Site.home();
+}
+
+bool Placer::Implementation::hasExplorer() {
+  if (IsExplorerMade.load(std::memory_order_acquire))
+    return true;
+  if (IsExplorerBegun.exchange(true))
+    return false;
+  Measured = std::make_shared<Explorer>(Site, Devices, World);
+  IsExplorerMade.store(true, std::memory_order_release);
+  return true;
+}
+
+Placer::Placer(const abi::Site &S, Accelerators &Devices)
+    : Placer(S, Devices, Environment::ofProcess()) {}
+
+Placer::Placer(const abi::Site &S, Accelerators &Devices, Environment &World)
+    : Self(new Implementation{SiteFacts(S), Devices, World}) {}
+
+Placer::~Placer() = default;
+
+int64_t Placer::minSize() const { return Self->MinSize.load(std::memory_order_relaxed); }
+
+Ticket Placer::choose(int64_t Size, int64_t Points, bool MayUseDevice) {
+  const int64_t MinSize = minSize();
+  const Ticket Default = ticketFor(Self->Site.home(), Size);
+  if (MinSize == Never)
+    return Default;
+  if (Self->World.Chosen.Forced == abi::Place::Scalar)
+    return ticketFor(ScalarPlace, Size);
+  if (Self->World.Chosen.Forced == abi::Place::Device)
+    return ticketFor(Self->forceDevice(Points, MayUseDevice), Size);
+  if (Size < MinSize || !Self->hasExplorer())
+    return Default;
+  if (Self->Measured->hasNoChoice()) {
+    Self->MinSize.store(Never, std::memory_order_relaxed);
+    return Default;
+  }
+  return Self->Measured->choose(Size, Points, MayUseDevice, Self->Measured);
+}
+
+bool Placer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse) {
+  if (!T.IsTentative)
+    return T.Where == abi::Place::Device;
+  return Self->Measured->audition(T, Points, Rehearse);
+}
+
+void Placer::finish(const Ticket &T, int64_t Excused) {
+  if (T.IsTimed)
+    Self->Measured->finish(T, Excused);
+}
+
+} // namespace weft::runtime
