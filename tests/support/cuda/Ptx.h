@@ -1,0 +1,67 @@
+// An interpreter for the scalar PTX that LLVM emits: one entry, with global and local memory, and
+// no calls, variables, barriers or atomics. Anything else ends the program and names the statement.
+
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "Memory.h"
+
+namespace weft::testing {
+
+// clang-format off
+enum class Opcode : uint8_t {
+  Abs, Add, AddCarry, And, Bfe, Bfi, Bra, Brev, Brx, Clz, CopySign, Cvt, Cvta, Div, Ex2, Fma, Ld,
+  Lg2, Mad, Max, Min, Mov, Mul, Neg, Not, Or, Pack, Popc, Prmt, Rcp, Rem, Ret, Rsqrt, Selp, Setp,
+  Shf, Shl, Shr, Sqrt, St, Sub, SubCarry, Trap, Unpack, Xor,
+};
+
+enum Modifier : uint32_t {
+  High = 1 << 0, Wide = 1 << 1, SetsCarry = 1 << 2, Left = 1 << 3, Clamp = 1 << 4,
+  Approximate = 1 << 5, Flush = 1 << 6, Global = 1 << 7, Local = 1 << 8, Param = 1 << 9,
+  To = 1 << 10, ToEven = 1 << 11, ToZero = 1 << 12, Down = 1 << 13, Up = 1 << 14,
+  // The outcomes that make a comparison true.
+  Less = 1 << 15, Equal = 1 << 16, Greater = 1 << 17, Unordered = 1 << 18,
+};
+// clang-format on
+
+struct Type {
+  uint8_t Bits = 0;
+  bool IsSigned = false, IsFloat = false;
+};
+
+/// Operands index an array of registers, which also holds constants, addresses and labels.
+enum FixedRegister : uint32_t { Zero, ThreadIndex, BlockIndex, BlockSize, GridSize, FixedCount };
+
+struct Instruction {
+  Opcode Code = Opcode::Trap;
+  /// Only a conversion has a `Source` type of its own.
+  Type Kind, Source;
+  uint32_t Modifiers = 0;
+  /// It runs if this register, as a truth value, equals `RunsIf`.
+  uint32_t Guard = Zero;
+  bool RunsIf = false;
+  /// In the order written, vectors spread out; an address is two, a base and an offset.
+  uint8_t Count = 0;
+  std::array<uint32_t, 6> Operands{};
+};
+
+struct Entry {
+  std::string Name;
+  uint64_t ParameterBytes = 0, LocalBytes = 0;
+  std::vector<Instruction> Code;
+  std::vector<uint64_t> Registers = std::vector<uint64_t>(FixedCount);
+  /// For `brx`: the registers that hold its labels.
+  std::vector<std::vector<uint32_t>> Tables;
+};
+
+Entry parsePtx(std::string_view Text);
+
+/// Runs the threads from last to first, since no order is promised; all of them if `Step` is 1.
+void execute(const Entry &Kernel, std::span<const char> Parameters, uint64_t Blocks,
+             uint64_t Threads, uint64_t Step, View &Memory);
+
+} // namespace weft::testing
