@@ -6,6 +6,7 @@ include(cmake/DefaultCompiler.cmake)
 # C is enabled because LLVM's CMake package runs C checks.
 project(Weft VERSION 0.1.0 LANGUAGES C CXX)
 
+option(BUILD_TESTING "Build the stand-in drivers and the programs that the tests run" ON)
 option(WEFT_WERROR "Treat warnings in Weft's own code as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -28,6 +29,9 @@ add_subdirectory(compiler)
 add_subdirectory(runtime)
 add_subdirectory(tools/driver)
 add_subdirectory(tools/weft)
+if(BUILD_TESTING)
+  add_subdirectory(tests/support)
+endif()
 
 install(TARGETS weft-plugin LIBRARY DESTINATION ${WEFT_PLUGIN_DIR})
 install(FILES LICENSE DESTINATION share/doc/weft)

@@ -71,6 +71,7 @@ config.substitutions += [
     ("%on-oclgrind", command(*ON_DEVICE, "oclgrind")),
     ("%on-cuda", command(*ON_DEVICE, "cuda")),
     ("%on-no-device", command(*ON_DEVICE, "none")),
+    ("%layer", command(f"OPENCL_LAYERS={BUILD / 'tests/support/opencl/layer.so'}")),
     ("%clangxx", command(CLANG.with_name("clang++"))),
     ("%clang", command(CLANG)),
     ("%plugin", command(BUILD / "lib/weft/weft-plugin.so")),

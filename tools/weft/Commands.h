@@ -10,4 +10,6 @@ namespace weft::tool {
 // throws a std::exception, whose message is printed before `weft` exits with 1; for wrong usage it
 // throws a CLI::ValidationError, and the status is 2.
 
+void addDevices(CLI::App &Weft);
+
 } // namespace weft::tool

@@ -16,6 +16,7 @@ int run(int Count, char **Arguments) {
   CLI::App Weft("Reports on machines and on programs that Weft has built.", "weft");
   Weft.set_version_flag("--version", "weft " WEFT_VERSION);
   Weft.require_subcommand(0, 1);
+  addDevices(Weft);
 
   try {
     Weft.parse(Count, Arguments);

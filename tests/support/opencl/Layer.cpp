@@ -165,7 +165,8 @@ cl_int writeBuffer(cl_command_queue Queue, cl_mem Buffer, cl_bool Blocks, size_t
   const bool Breaks = fails("upload");
   return spoil(Breaks,
                Below.clEnqueueWriteBuffer(Queue, Buffer, Blocks, Offset,
-                                          Breaks ? (Bytes + 1) / 2 : Bytes, Host, Count, After, Done),
+                                          Breaks ? (Bytes + 1) / 2 : Bytes, Host, Count, After,
+                                          Done),
                Done);
 }
 
@@ -175,7 +176,8 @@ cl_int readBuffer(cl_command_queue Queue, cl_mem Buffer, cl_bool Blocks, size_t 
   const bool Breaks = fails("download");
   return spoil(Breaks,
                Below.clEnqueueReadBuffer(Queue, Buffer, Blocks, Offset,
-                                         Breaks ? (Bytes + 1) / 2 : Bytes, Host, Count, After, Done),
+                                         Breaks ? (Bytes + 1) / 2 : Bytes, Host, Count, After,
+                                         Done),
                Done);
 }
 
