@@ -94,6 +94,15 @@ DriverLock lockFor(const DeviceInfo &Info) {
   return isOclgrind(Info) ? Oclgrind : nullptr;
 }
 
+/// PoCL runs a linker, and aborts if it cannot wait for it.
+void requireChildren(const DeviceInfo &Info) {
+  struct sigaction Action{};
+  sigaction(SIGCHLD, nullptr, &Action);
+  if (Info.IsCpu && Info.Driver == "Portable Computing Language" &&
+      (Action.sa_handler == SIG_IGN || (Action.sa_flags & SA_NOCLDWAIT)))
+    throw DeviceError("PoCL cannot build kernels in a program that ignores SIGCHLD");
+}
+
 class OpenCLDevice final : public Device {
 public:
   OpenCLDevice(cl_platform_id Platform, cl_device_id Id, size_t Number)
@@ -114,6 +123,7 @@ public:
   std::unique_ptr<Program> compile(const abi::Kernel &K) override {
     if (!accepts(K))
       throw DeviceError(Info.Id + " cannot run this kernel");
+    requireChildren(Info);
     const SetupScope Scope;
     makeContext();
     const Turn Mine(Home.Lock);

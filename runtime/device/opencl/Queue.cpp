@@ -6,6 +6,7 @@
 #include "device/opencl/Queue.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 #include <utility>
 
@@ -129,13 +130,14 @@ public:
     const auto &Built = static_cast<const BuiltProgram &>(Code);
     if (Items == 0)
       return;
-    if (Built.HasRun.load(std::memory_order_relaxed))
+    const uint64_t Size = std::bit_floor(roundUp(Items, GroupSize));
+    if (Built.SizesRun.load(std::memory_order_relaxed) & Size)
       return launch(Built, Items, Arguments);
-    // PoCL ends its compilation during the first run.
+    // PoCL ends its compilation during the first run, and again for the first large one.
     const SetupScope Scope;
     launch(Built, Items, Arguments);
     drain();
-    Built.HasRun = true;
+    Built.SizesRun |= Size;
   }
 
   void wait() override {

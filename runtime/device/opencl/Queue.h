@@ -21,7 +21,8 @@ struct BuiltProgram final : Program {
   explicit BuiltProgram(Owned<cl_program> Handle) : Handle(std::move(Handle)) {}
 
   Owned<cl_program> Handle;
-  mutable std::atomic<bool> HasRun = false;
+  /// A bit for each power of two that the size of a launch has reached.
+  mutable std::atomic<uint64_t> SizesRun = 0;
 };
 
 std::unique_ptr<Queue> makeQueue(const Context &Home);

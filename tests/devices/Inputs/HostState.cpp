@@ -87,9 +87,9 @@ TEST(HostState, KeepsAHandlerThatAnotherThreadInstallsMeanwhile) {
   EXPECT_EQ(std::signal(SIGUSR1, SIG_DFL), &ownHandler);
 }
 
-TEST(HostState, MayIgnoreChildren) {
+TEST(HostState, ThatWouldAbortPoclIsRefused) {
   std::signal(SIGCHLD, SIG_IGN);
-  expectNoChangeAtAnyStep();
+  EXPECT_THROW(addProgram(), DeviceError);
 }
 
 TEST(DriverThreads, BlockSignals) {
