@@ -1,5 +1,7 @@
 #include "device/Accesses.h"
 
+#include "device/Core.h"
+
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -8,11 +10,6 @@ namespace weft {
 namespace {
 
 constexpr uint64_t WidestAccess = 8, MostUnrolledAccesses = 16;
-
-void replace(Instruction &Old, Value *New) {
-  Old.replaceAllUsesWith(New);
-  Old.eraseFromParent();
-}
 
 /// `memcpy`, `memmove` and `memset`, in the largest units that alignment and length allow.
 void expandBlockOperation(MemIntrinsic &Call) {

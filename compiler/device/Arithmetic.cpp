@@ -34,11 +34,6 @@ bool fusesMultiplyAdd(const Function &Host) {
   });
 }
 
-void replace(Instruction &Old, Value *New) {
-  Old.replaceAllUsesWith(New);
-  Old.eraseFromParent();
-}
-
 void settleFusion(Instruction &I, bool HostFuses) {
   if (!HostFuses && isa<FPMathOperator>(I) && !I.hasAllowReassoc())
     I.setHasAllowContract(false);

@@ -21,6 +21,12 @@ bool expand(Instruction &I) {
     const bool Divides = I.getOpcode() == Instruction::UDiv || I.getOpcode() == Instruction::SDiv;
     return (Divides ? expandDivision : expandRemainder)(cast<BinaryOperator>(&I));
   }
+  // NVPTX gets a conversion to one bit wrong.
+  if (isa<FPToSIInst, FPToUIInst>(I) && I.getType()->getIntegerBitWidth() < 32) {
+    IRBuilder<> B(&I);
+    replace(I, B.CreateTrunc(B.CreateFPToSI(I.getOperand(0), B.getInt32Ty()), I.getType()));
+    return true;
+  }
   auto *Call = dyn_cast<IntrinsicInst>(&I);
   if (!Call)
     return false;
@@ -46,18 +52,13 @@ public:
   void run(Function &Kernel) {
     const auto All = to_vector(make_pointer_range(instructions(Kernel)));
     for (Instruction *I : All)
-      if (auto *Read = dyn_cast<ExtractValueInst>(I); Read && Read->getNumIndices() == 1) {
-        Value *Field = field(Read->getAggregateOperand(), Read->getIndices().front());
-        Read->replaceAllUsesWith(Field);
-        Read->eraseFromParent();
-      }
+      if (auto *Read = dyn_cast<ExtractValueInst>(I); Read && Read->getNumIndices() == 1)
+        replace(*Read, field(Read->getAggregateOperand(), Read->getIndices().front()));
     Fields.clear();
     for (BasicBlock &Block : Kernel)
       for (PHINode &Phi : make_early_inc_range(Block.phis()))
-        if (Phi.getType()->isStructTy() && !IsIncomplete) {
-          Phi.replaceAllUsesWith(PoisonValue::get(Phi.getType()));
-          Phi.eraseFromParent();
-        }
+        if (Phi.getType()->isStructTy() && !IsIncomplete)
+          replace(Phi, PoisonValue::get(Phi.getType()));
   }
 
   /// A struct came from somewhere else, such as a load.

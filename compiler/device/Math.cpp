@@ -9,6 +9,7 @@ using enum MathFunction::Parameters;
 constexpr auto Native = MathFunction::Instruction, Exact = MathFunction::Exact,
                Approximate = MathFunction::Approximate;
 
+// `remainder` is left out, because PoCL gives some zeros the wrong sign.
 constexpr MathFunction Functions[] = {
     {"sqrt", Native, Unary, Intrinsic::sqrt},
     {"fma", Native, Ternary, Intrinsic::fma},
@@ -25,7 +26,6 @@ constexpr MathFunction Functions[] = {
     {"fmax", Native, Binary, Intrinsic::maxnum},
 
     {"fmod", Exact, Binary},
-    {"remainder", Exact, Binary},
     {"fdim", Exact, Binary},
     {"logb", Exact, Unary},
     {"nextafter", Exact, Binary},

@@ -15,11 +15,11 @@
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
-#include "llvm/Transforms/IPO/AlwaysInliner.h"
 
 namespace weft {
 namespace {
@@ -135,7 +135,25 @@ std::unique_ptr<Module> copyInto(LLVMContext &Context, const Module &M) {
   return cantFail(parseBitcodeFile(MemoryBufferRef(Bitcode, "kernel"), Context));
 }
 
-bool linkLibdevice(Module &M, const std::string &Path, const TargetMachine &Machine) {
+/// Inlines the library, and drops what it holds for other GPUs and for flushing to zero.
+void specializeLibrary(Module &M, TargetMachine &Machine) {
+  LoopAnalysisManager OfLoops;
+  FunctionAnalysisManager OfFunctions;
+  CGSCCAnalysisManager OfCallGraph;
+  ModuleAnalysisManager OfModule;
+  PassBuilder Builder(&Machine);
+  Builder.registerLoopAnalyses(OfLoops);
+  Builder.registerFunctionAnalyses(OfFunctions);
+  Builder.registerCGSCCAnalyses(OfCallGraph);
+  Builder.registerModuleAnalyses(OfModule);
+  Builder.crossRegisterProxies(OfLoops, OfFunctions, OfCallGraph, OfModule);
+  ModulePassManager Passes;
+  cantFail(Builder.parsePassPipeline(
+      Passes, "nvvm-reflect,always-inline,function(instsimplify,simplifycfg),globaldce"));
+  Passes.run(M, OfModule);
+}
+
+bool linkLibdevice(Module &M, const std::string &Path, TargetMachine &Machine) {
   SMDiagnostic Error;
   std::unique_ptr<Module> Library = getLazyIRFileModule(Path, Error, M.getContext());
   if (!Library)
@@ -146,6 +164,7 @@ bool linkLibdevice(Module &M, const std::string &Path, const TargetMachine &Mach
   for (GlobalValue &Symbol : M.global_values())
     if (!Symbol.isDeclaration() && &Symbol != &kernelOf(M))
       Symbol.setLinkage(GlobalValue::InternalLinkage);
+  specializeLibrary(M, Machine);
   return none_of(
       M, [](const Function &F) { return F.isDeclaration() && F.getName().starts_with("__nv_"); });
 }
@@ -155,7 +174,6 @@ bool generate(Module &M, TargetMachine &Machine, std::string &Text) {
   raw_svector_ostream Out(Assembly);
   {
     legacy::PassManager Passes;
-    Passes.add(createAlwaysInlinerLegacyPass());
     if (Machine.addPassesToEmitFile(Passes, Out, nullptr, CodeGenFileType::AssemblyFile))
       return false;
     Passes.run(M);
