@@ -71,6 +71,7 @@ using Stream = struct OpaqueStream *;
     unsigned, unsigned, Stream, void **, void **)
 // clang-format on
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define WEFT_DECLARE(Name, Value, Original) constexpr int Name = Value;
 WEFT_CUDA_CONSTANTS(WEFT_DECLARE)
 #undef WEFT_DECLARE

@@ -16,19 +16,19 @@
 
 namespace weft::runtime::opencl {
 
+// clang-format off
 #define WEFT_OPENCL_FUNCTIONS(X)                                                                   \
-  X(BuildProgram)                                                                                  \
-  X(CreateBuffer)                                                                                  \
-  X(CreateCommandQueue) X(CreateContext) X(CreateKernel) X(CreateProgramWithBinary)                \
-      X(CreateProgramWithSource) X(EnqueueCopyBuffer) X(EnqueueMapBuffer) X(EnqueueNDRangeKernel)  \
-          X(EnqueueReadBuffer) X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer) X(Finish) X(Flush)   \
-              X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) X(GetKernelInfo)                    \
-                  X(GetKernelWorkGroupInfo) X(GetPlatformIDs) X(GetPlatformInfo)                   \
-                      X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseCommandQueue)              \
-                          X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram)   \
-                              X(SetKernelArg)
+  X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)           \
+  X(CreateProgramWithBinary) X(CreateProgramWithSource) X(EnqueueCopyBuffer) X(EnqueueMapBuffer)   \
+  X(EnqueueNDRangeKernel) X(EnqueueReadBuffer) X(EnqueueUnmapMemObject) X(EnqueueWriteBuffer)      \
+  X(Finish) X(Flush) X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo) X(GetKernelInfo)             \
+  X(GetKernelWorkGroupInfo) X(GetPlatformIDs) X(GetPlatformInfo) X(GetProgramBuildInfo)            \
+  X(GetProgramInfo) X(ReleaseCommandQueue) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject)    \
+  X(ReleaseProgram) X(SetKernelArg)
+// clang-format on
 
 struct Api {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define WEFT_DECLARE(Name) decltype(&cl##Name) Name = nullptr;
   WEFT_OPENCL_FUNCTIONS(WEFT_DECLARE)
   // Null in a loader older than OpenCL 2.0.
