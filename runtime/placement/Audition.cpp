@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t Growth = 8;
 /// Moving memory may well take as long as the loop on the CPU, but seldom longer than the maximum.
 constexpr double MinPrice = 300e3, MaxPrice = 100e6;
+/// A slow bus, or a copy into fresh pages.
+constexpr double BytesPerNanosecond = 3;
 
 } // namespace
 
@@ -23,13 +25,29 @@ double Audition::price(int64_t Points, double ToBeat) {
 }
 
 Audition::Outcome Audition::hold(const Rehearsal &Rehearse) const {
+  if (const double Copying = (IsCold ? 2 : 1) * (Bytes / BytesPerNanosecond); !affords(Copying))
+    return {Outcome::OutOfFunds, Copying};
+  if (!IsCold)
+    return grow(Rehearse);
+  const int64_t Start = Now();
+  const std::optional<Timing> First = Rehearse(1);
+  if (!First)
+    return {Outcome::Loses, WorstDeviceCost * ToBeat};
+  const double WarmUp = Now() - Start - First->Transfers;
+  Outcome Result = grow(Rehearse);
+  Result.WarmUp = WarmUp;
+  return Result;
+}
+
+Audition::Outcome Audition::grow(const Rehearsal &Rehearse) const {
+  const int64_t Start = Now();
   const double SafePart = std::min(0.5, price(Points, ToBeat) / (WorstDeviceCost * ToBeat));
   int64_t Prefix = std::max<int64_t>(1, static_cast<int64_t>(SafePart * Points));
   std::optional<double> Previous;
   while (true) {
     const std::optional<Timing> Took = Rehearse(Prefix);
     if (!Took)
-      return {Outcome::Failed, 0};
+      return {Outcome::Loses, WorstDeviceCost * ToBeat};
     const double Kernel = Took->Kernel, Transfers = Took->Transfers;
     const double Fixed = MayKeepData ? 0 : Transfers;
     const double Whole = Fixed + Kernel * Points / Prefix;
@@ -41,9 +59,9 @@ Audition::Outcome Audition::hold(const Rehearsal &Rehearse) const {
       return {Outcome::Loses, Whole};
 
     const int64_t Next = Prefix > Points / Growth ? Points : Prefix * Growth;
-    const double AtWorst = Transfers + Kernel * Next / Prefix;
-    if (!Affords(AtWorst))
-      return {Outcome::OutOfFunds, AtWorst};
+    const double AtWorst = Now() - Start + Transfers + Kernel * Next / Prefix;
+    if (!affords(AtWorst))
+      return {Outcome::OutOfFunds, 2 * AtWorst};
     Previous = Kernel;
     Prefix = Next;
   }

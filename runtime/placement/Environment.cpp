@@ -14,7 +14,7 @@ constexpr float CpuBuildTime = 800e6, GpuBuildTime = 200e6, LoadTime = 50e6;
 
 /// A price rises at once and falls slowly: a driver's own cache makes some builds look cheap.
 void revise(float &Price, double Took) {
-  Price = static_cast<float>(std::max(Took, 0.75 * Price + 0.25 * Took));
+  Price = static_cast<float>(std::max(Took, 0.85 * Price + 0.15 * Took));
 }
 
 MachineMemo::Device describe(Accelerators &Devices, unsigned Device,

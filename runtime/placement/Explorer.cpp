@@ -147,11 +147,16 @@ void Explorer::prepare(const Step &Next, std::unique_lock<std::mutex> &Guard) {
 
   Guard.lock();
   IsPreparing = false;
-  if (Next.Kind == Step::Build)
-    Kernels[Device] = {.Identity = Kernels[Device].Identity,
-                       .State = After,
-                       .WasCached = Before == State::OnDisk,
-                       .BuildTook = Before == After ? 0 : static_cast<double>(Took)};
+  if (Next.Kind != Step::Build)
+    return;
+  Kernel &K = Kernels[Device];
+  K.State = After;
+  K.Promised = Next.Promised;
+  if (Before == After)
+    return;
+  K.WasCached = Before == State::OnDisk;
+  K.BuildTook = Took;
+  World.noteBuild(Device, K.WasCached, K.BuildTook);
 }
 
 void Explorer::noteFirstRun(unsigned Device, double Extra) {
@@ -160,40 +165,42 @@ void Explorer::noteFirstRun(unsigned Device, double Extra) {
     World.noteBuild(Device, K.WasCached, K.BuildTook + std::max(0.0, Extra));
 }
 
-bool Explorer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse) {
-  if (!std::exchange(T.IsTentative, false))
-    return T.Where == abi::Place::Device;
+bool Explorer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes) {
   const KeepErrno Errno;
   std::unique_lock Guard(Lock);
   Contest &Class = *Classes[classOf(T.Size)];
   const double Size = T.Size, ToBeat = Class.rate() * Size;
-  const bool HasRun = Kernels[T.Device].HasRun;
+  const int64_t Start = World.Now();
+  const Audition Plan{.Points = std::max<int64_t>(Points, 1),
+                      .Bytes = Bytes,
+                      .ToBeat = ToBeat,
+                      .Funds = static_cast<double>(T.Claimed),
+                      .IsCold = !Kernels[T.Device].HasRun,
+                      .MayKeepData = Site.has(abi::MayKeepData),
+                      .Now = World.Now,
+                      .AffordsMore = [&](double More) {
+                        return World.Funds.affords(purposeOf(T), More, World.Now() + ToBeat);
+                      }};
   Guard.unlock();
 
-  const int64_t Start = World.Now();
-  const bool IsWarm = HasRun || Rehearse(1);
-  const int64_t Warm = World.Now();
-  const auto Affords = [&](double Time) {
-    const int64_t Now = World.Now();
-    return World.Funds.affords(purposeOf(T), Now - Start + Time - T.Claimed, Now + ToBeat);
-  };
-  const Audition Plan{std::max<int64_t>(Points, 1), ToBeat, Site.has(abi::MayKeepData), Affords};
   using Outcome = Audition::Outcome;
-  const Outcome Result = IsWarm ? Plan.hold(Rehearse) : Outcome{Outcome::Failed, 0};
+  const Outcome Result = Plan.hold(Rehearse);
   const int64_t End = World.Now();
   World.Funds.charge(purposeOf(T), End - Start - std::exchange(T.Claimed, 0));
   ThisThread.Explored += End - Start;
+  T.IsTentative = false;
 
   Guard.lock();
-  noteFirstRun(T.Device, Warm - Start);
+  Kernels[T.Device].Promised = 0;
+  if (Result.WarmUp)
+    noteFirstRun(T.Device, *Result.WarmUp);
   if (Result.Verdict == Outcome::Wins)
     return true;
   if (Result.Verdict == Outcome::OutOfFunds) {
-    Class.AuditionPrice = 2 * (End - Warm + Result.Time);
+    Class.AuditionPrice = Result.Time;
     Class.abandonTrial();
   } else {
-    const double Time = Result.Verdict == Outcome::Failed ? WorstDeviceCost * ToBeat : Result.Time;
-    Class.noteTrial(placeOf(T), Time / Size, Size);
+    Class.noteTrial(placeOf(T), Result.Time / Size, Size);
     Class.callOffDuel();
   }
   T.Where = ticketFor(Class.bestOnCpu(), T.Size).Where;
@@ -226,6 +233,8 @@ void Explorer::finish(const Ticket &T, int64_t Excused) {
     const int64_t Lost = static_cast<int64_t>(std::max(0.0, Own - Expected));
     World.Funds.charge(purposeOf(T), Lost - T.Claimed);
     ThisThread.Explored += Lost;
+    if (Place >= FirstDevice && !IsCold)
+      Kernels[T.Device].Promised = 0;
     if (IsCold && Time >= Margin * Expected)
       Class.abandonTrial();
     else

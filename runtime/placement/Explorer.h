@@ -55,7 +55,7 @@ public:
   /// `Size` is positive. `Self` lets the history outlive the site.
   Ticket choose(int64_t Size, int64_t Points, bool MayUseDevice,
                 const std::shared_ptr<Explorer> &Self);
-  bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse);
+  bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes);
   void finish(const Ticket &T, int64_t Excused);
 
   /// Whether it has turned out that the site has only one place.
@@ -74,6 +74,9 @@ private:
     Accelerators::State State = Accelerators::State::Unbuilt;
     bool HasRun = false, WasCached = false;
     double BuildTook = 0;
+    /// The price of the trial that the kernel was built for. A build that overdrew the budget would
+    /// be wasted if that trial had to wait.
+    double Promised = 0;
   };
   struct Request {
     Contest &Class;
@@ -94,6 +97,7 @@ private:
     bool IsTentative = false;
     /// Known to pay for itself, and so no exploration.
     bool IsInvestment = false;
+    double Promised = 0;
   };
 
   // Explorer.cpp

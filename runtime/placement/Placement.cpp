@@ -109,10 +109,10 @@ Ticket Placer::choose(int64_t Size, int64_t Points, bool MayUseDevice) {
   return Self->Measured->choose(Size, Points, MayUseDevice, Self->Measured);
 }
 
-bool Placer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse) {
+bool Placer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes) {
   if (!T.IsTentative)
     return T.Where == abi::Place::Device;
-  return Self->Measured->audition(T, Points, Rehearse);
+  return Self->Measured->audition(T, Points, Rehearse, Bytes);
 }
 
 void Placer::finish(const Ticket &T, int64_t Excused) {

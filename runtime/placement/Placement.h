@@ -79,7 +79,8 @@ public:
   /// A device is chosen only if `MayUseDevice` and its kernel is Ready.
   Ticket choose(int64_t Size, int64_t Points, bool MayUseDevice);
   /// Whether to go on with the device. If not, the ticket has become one for the CPU.
-  bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse);
+  /// `Bytes` is about what each rehearsal has to copy.
+  bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes = 0);
   /// `Excused` nanoseconds were a cost that later visits will not have.
   void finish(const Ticket &T, int64_t Excused);
 

@@ -96,7 +96,9 @@ std::optional<Explorer::Step> Explorer::tryDevice(const Request &R, unsigned Pla
   const Purpose For = IsNew || Loss == 0 ? Purpose::Discovery : Purpose::Upkeep;
   if (!isReady(Place))
     return setUp(R, Place, Price, For);
-  if (!World.Funds.claim(For, Price, R.Horizon))
+  if (Price < 2 * Kernels[Place - FirstDevice].Promised)
+    World.Funds.charge(For, static_cast<int64_t>(Price));
+  else if (!World.Funds.claim(For, Price, R.Horizon))
     return std::nullopt;
   return Step{Step::Trial, Place, For, Price, IsTentative};
 }
@@ -120,6 +122,7 @@ std::optional<Explorer::Step> Explorer::setUp(const Request &R, unsigned Place, 
     return std::nullopt;
   Step Next = setUpStep(Place);
   Next.For = For;
+  Next.Promised = TrialPrice;
   Next.Claimed = AreDevicesOpen ? buildPrice(Place) : openPrice();
   return World.Funds.claim(For, Next.Claimed, R.Horizon) ? std::optional(Next) : std::nullopt;
 }

@@ -11,5 +11,7 @@ namespace weft::tool {
 // throws a CLI::ValidationError, and the status is 2.
 
 void addDevices(CLI::App &Weft);
+/// `Program` is what followed `--` on the command line.
+void addSchemes(CLI::App &Weft, const std::vector<std::string> &Program);
 
 } // namespace weft::tool

@@ -1,5 +1,6 @@
 // `weft`, the tool that reports on machines and programs.
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 
@@ -13,13 +14,19 @@ namespace {
 constexpr int Done = 0, Failed = 1, WrongUsage = 2;
 
 int run(int Count, char **Arguments) {
+  // CLI11 would take a program's argument such as "[1,2]" apart.
+  char **const End = Arguments + Count;
+  char **const Dashes = std::find(Arguments, End, std::string_view("--"));
+  const std::vector<std::string> Program(Dashes == End ? End : Dashes + 1, End);
+
   CLI::App Weft("Reports on machines and on programs that Weft has built.", "weft");
   Weft.set_version_flag("--version", "weft " WEFT_VERSION);
   Weft.require_subcommand(0, 1);
   addDevices(Weft);
+  addSchemes(Weft, Program);
 
   try {
-    Weft.parse(Count, Arguments);
+    Weft.parse(Dashes - Arguments, Arguments);
   } catch (const CLI::ParseError &Error) {
     return Weft.exit(Error) == 0 ? Done : WrongUsage;
   }
