@@ -7,13 +7,17 @@
 // RUN: %{ptx} -O0 -o %t.ptx && %on-cuda %t < %t.ptx | FileCheck %s
 // CHECK: 0 of {{[1-9][0-9]+}} differ
 
-typedef unsigned long u64;
-typedef unsigned u32;
-enum { Results = 256 };
+// Each is awkward as an integer, as a double, or in its lower half as a float.
+static unsigned long Operands[] = {
+    0, 1, 2, 7, 31, 64, 0x80, 0xff, 0x8000, 0x7fffffff, 0x80000000, 0xffffffff, -1, -7, 1ul << 63,
+    ~0ul >> 1, 0x3ff000003f800000, 0x4004000040200000, 0xbff80000bfc00000, 0x3fb999993dcccccd,
+    0x7ff000007f800000, 0xfff00000ff800000, 0x7ff800007fc00000, 0x000fffff007fffff,
+    0x7fefffff7f7fffff, 0x43e000005f000001, 0x0123456789abcdef, 0xc12e8480c9742400,
+    0x8000008000000001};
 
-#define BITS(Type, Value) ({ union { __typeof(Value) In; Type Out; } U = {Value}; U.Out; })
-#define PUT(Value) (*Out++ = (u64)(Value))
-#define PUT_REAL(Value) ({ double D = (Value); PUT(D != D ? 1 : BITS(u64, D)); })
+#include "Inputs/pairs.h"
+
+static inline int agree(u64 Host, u64 Device, int Result) { return Host == Device; }
 
 #define INTEGERS(S, U, Width) {                                                                    \
     S SX = A, SY = B;                                                                              \
@@ -42,7 +46,7 @@ enum { Results = 256 };
     PUT(X > -1e18 && X < 1e18 ? (long)X : 0), PUT(X >= 0 && X < 1.8e19 ? (u64)X : 0);              \
   }
 
-__attribute__((always_inline)) static inline void compute(u64 A, u64 B, u64 *Out) {
+static inline void compute(u64 A, u64 B, u64 *Out) {
   INTEGERS(signed char, unsigned char, 8)
   INTEGERS(short, unsigned short, 16)
   INTEGERS(int, u32, 32)
@@ -71,59 +75,3 @@ __attribute__((always_inline)) static inline void compute(u64 A, u64 B, u64 *Out
   case 5: Out[5] = -B; break;
   }
 }
-
-#ifdef __NVPTX__
-
-__attribute__((nvptx_kernel)) void pairs(const u64 *Operands, u64 *Out) {
-  const u32 A = __nvvm_read_ptx_sreg_ctaid_x(), B = __nvvm_read_ptx_sreg_tid_x();
-  compute(Operands[A], Operands[B], Out + (A * __nvvm_read_ptx_sreg_ntid_x() + B) * Results);
-}
-
-#else
-
-#include <stdio.h>
-
-int cuInit(u32), cuDevicePrimaryCtxRetain(void **, int), cuCtxPushCurrent_v2(void *);
-int cuModuleLoadData(void **, void *), cuModuleGetFunction(void **, void *, char *);
-int cuStreamCreate(void **, u32), cuStreamSynchronize(void *), cuMemAlloc_v2(void **, u64);
-int cuMemcpyAsync(void *, void *, u64, void *);
-int cuLaunchKernel(void *, u32, u32, u32, u32, u32, u32, u32, void *, void **, void **);
-
-// Each is awkward as an integer, as a double, or in its lower half as a float.
-static u64 Operands[] = {
-    0, 1, 2, 7, 31, 64, 0x80, 0xff, 0x8000, 0x7fffffff, 0x80000000, 0xffffffff, -1, -7, 1ul << 63,
-    ~0ul >> 1, 0x3ff000003f800000, 0x4004000040200000, 0xbff80000bfc00000, 0x3fb999993dcccccd,
-    0x7ff000007f800000, 0xfff00000ff800000, 0x7ff800007fc00000, 0x000fffff007fffff,
-    0x7fefffff7f7fffff, 0x43e000005f000001, 0x0123456789abcdef, 0xc12e8480c9742400,
-    0x8000008000000001};
-enum { Count = sizeof Operands / sizeof *Operands };
-static u64 Device[Count][Count][Results];
-static char Text[1 << 22];
-
-int main(void) {
-  void *Context, *Module, *Function, *Stream, *In, *Out, *Arguments[] = {&In, &Out};
-  if (!fread(Text, 1, sizeof Text - 1, stdin) || cuInit(0) ||
-      cuDevicePrimaryCtxRetain(&Context, 0) || cuCtxPushCurrent_v2(Context) ||
-      cuModuleLoadData(&Module, Text) || cuModuleGetFunction(&Function, Module, "pairs") ||
-      cuStreamCreate(&Stream, 0) || cuMemAlloc_v2(&In, sizeof Operands) ||
-      cuMemAlloc_v2(&Out, sizeof Device) || cuMemcpyAsync(In, Operands, sizeof Operands, Stream) ||
-      cuMemcpyAsync(Out, Device, sizeof Device, Stream) ||
-      cuLaunchKernel(Function, Count, 1, 1, Count, 1, 1, 0, Stream, Arguments, 0) ||
-      cuMemcpyAsync(Device, Out, sizeof Device, Stream) || cuStreamSynchronize(Stream))
-    return 1;
-
-  int Wrong = 0;
-  for (int A = 0; A < Count; ++A)
-    for (int B = 0; B < Count; ++B) {
-      u64 Host[Results] = {0};
-      compute(Operands[A], Operands[B], Host);
-      for (int I = 0; I < Results; ++I)
-        if (Host[I] != Device[A][B][I] && ++Wrong < 20)
-          fprintf(stderr, "result %d of %lx and %lx is %lx, not %lx\n", I, Operands[A], Operands[B],
-                  Device[A][B][I], Host[I]);
-    }
-  printf("%d of %d differ\n", Wrong, Count * Count * Results);
-  return Wrong != 0;
-}
-
-#endif

@@ -2,6 +2,7 @@
 // them. Loads and conversions extend their result by its type, since the register may be wider.
 
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <cstring>
 
@@ -42,6 +43,8 @@ template <class Real> Real realOf(uint64_t Value, const Instruction &I) {
 
 /// An approximate result is made wrong in its last bit, so that a test notices the instruction.
 template <class Real> uint64_t bitsOf(Real Value, const Instruction &I) {
+  if (I.Modifiers & Saturate)
+    Value = Value > 0 ? std::min<Real>(Value, 1) : 0;
   const uint64_t Bits = std::bit_cast<BitsOf<Real>>(flushed(Value, I));
   return (I.Modifiers & Approximate) && std::isnormal(Value) && (Bits & 0xff) ? Bits ^ 1 : Bits;
 }
@@ -90,14 +93,6 @@ template <class Real> uint64_t onReals(const Instruction &I, uint64_t A, uint64_
   return bitsOf(realResult(I, X, Y, realOf<Real>(C, I)), I);
 }
 
-double rounded(double Value, uint32_t Modifiers) {
-  if (Modifiers & ToEven)
-    return std::nearbyint(Value);
-  if (Modifiers & ToZero)
-    return std::trunc(Value);
-  return Modifiers & Down ? std::floor(Value) : Modifiers & Up ? std::ceil(Value) : Value;
-}
-
 uint64_t saturated(double Value, const Instruction &I) {
   if (std::isnan(Value))
     return I.Source.Bits == 64 || I.Kind.Bits == 64 ? 1ULL << (I.Kind.Bits - 1) : 0;
@@ -114,8 +109,9 @@ template <class Number> uint64_t toReal(Number Value, const Instruction &I) {
 uint64_t convert(const Instruction &I, uint64_t A) {
   if (!I.Source.IsFloat)
     return I.Kind.IsFloat ? toReal(integerOf(A, I.Source), I) : fit(fit(A, I.Source), I.Kind);
-  const double Value =
-      rounded(I.Source.Bits == 32 ? realOf<float>(A, I) : realOf<double>(A, I), I.Modifiers);
+  double Value = I.Source.Bits == 32 ? realOf<float>(A, I) : realOf<double>(A, I);
+  if (I.Modifiers & ToInteger)
+    Value = std::nearbyint(Value);
   return I.Kind.IsFloat ? toReal(Value, I) : fit(saturated(Value, I), I.Kind);
 }
 
@@ -156,34 +152,53 @@ uint64_t reversed(uint64_t Value, int Bits) {
 
 class Thread {
 public:
-  Thread(const Entry &Kernel, std::span<const char> Parameters, View &Memory)
-      : Kernel(Kernel), Parameters(Parameters), Memory(Memory), R(Kernel.Registers),
-        Stack(Kernel.LocalBytes, '\xcd') {}
+  Thread(const Entry &Kernel, std::span<const char> Given, View &Memory)
+      : Kernel(Kernel), Parameters(Kernel.ParameterSpace), Memory(Memory), R(Kernel.Registers),
+        Stack(Kernel.LocalBytes, '\xcd') {
+    std::ranges::copy(Given, Parameters.data() + Kernel.ParameterStart);
+  }
 
   void run(uint64_t Item, uint64_t Blocks, uint64_t Threads) {
     R[ThreadIndex] = Item % Threads;
     R[BlockIndex] = Item / Threads;
     R[BlockSize] = Threads;
     R[GridSize] = Blocks;
-    for (size_t Next = 0;;) {
+    Returns.assign(1, Done);
+    for (size_t Next = Kernel.Start; Next != Done;) {
       const Instruction &I = Kernel.Code[Next++];
-      if ((R[I.Guard] & 1) != I.RunsIf)
-        continue;
-      if (I.Code == Opcode::Ret)
-        return;
-      if (I.Code == Opcode::Bra)
-        Next = in(I, 0);
-      else if (I.Code == Opcode::Brx)
-        Next = R[Kernel.Tables.at(in(I, 1)).at(static_cast<uint32_t>(in(I, 0)))];
-      else
-        step(I);
+      if ((R[I.Guard] & 1) == I.RunsIf)
+        Next = step(I, Next);
     }
   }
 
 private:
   [[nodiscard]] uint64_t in(const Instruction &I, int N) const { return R[I.Operands[N]]; }
 
-  void step(const Instruction &I) {
+  static constexpr size_t Done = SIZE_MAX;
+
+  /// Returns the instruction to run next.
+  size_t step(const Instruction &I, size_t Next) {
+    switch (I.Code) {
+    case Opcode::Bra:
+      return in(I, 0);
+    case Opcode::Brx:
+      return R[Kernel.Switches.at(in(I, 1)).at(static_cast<uint32_t>(in(I, 0)))];
+    case Opcode::Call:
+      Returns.push_back(Next);
+      return in(I, 0);
+    case Opcode::Ret:
+      Next = Returns.back();
+      Returns.pop_back();
+      return Next;
+    case Opcode::Exit:
+      return Done;
+    default:
+      perform(I);
+      return Next;
+    }
+  }
+
+  void perform(const Instruction &I) {
     switch (I.Code) {
     case Opcode::Ld:
       return load(I);
@@ -191,10 +206,20 @@ private:
       return store(I);
     case Opcode::Unpack:
       return unpack(I);
+    case Opcode::Pass:
+      std::memcpy(&Parameters[in(I, 0)], &Parameters[in(I, 1)], SlotBytes);
+      return;
     case Opcode::Trap:
       refuse("a kernel reached a trap");
     default:
+      const bool IsDirected = I.Modifiers & (ToZero | Down | Up);
+      if (IsDirected)
+        std::fesetround(I.Modifiers & Up     ? FE_UPWARD
+                        : I.Modifiers & Down ? FE_DOWNWARD
+                                             : FE_TOWARDZERO);
       R[I.Operands[0]] = result(I, in(I, 1), in(I, 2), in(I, 3));
+      if (IsDirected)
+        std::fesetround(FE_TONEAREST);
     }
   }
 
@@ -232,7 +257,8 @@ private:
     case Opcode::Brev: return reversed(A, I.Kind.Bits);
     case Opcode::Clz: return I.Kind.Bits - std::bit_width<uint64_t>(A);
     case Opcode::Div: return B == 0 ? -1 : A / B;
-    case Opcode::Mad: return product(I, A, B) + C;
+    case Opcode::Mad: return addToProduct(I, product(I, A, B), C, false);
+    case Opcode::MadCarry: return addToProduct(I, product(I, A, B), C, Carry);
     case Opcode::Max: return std::max(A, B);
     case Opcode::Min: return std::min(A, B);
     case Opcode::Mul: return product(I, A, B);
@@ -255,9 +281,13 @@ private:
   }
 
   static uint64_t product(const Instruction &I, UInt128 A, UInt128 B) {
-    if ((I.Modifiers & SetsCarry) != 0)
-      refuseType(I);
     return A * B >> (I.Modifiers & High ? I.Kind.Bits : 0);
+  }
+
+  uint64_t addToProduct(const Instruction &I, uint64_t Product, uint64_t C, bool CarryIn) {
+    const Type Unsigned{I.Kind.Bits};
+    carry(I, Int128(fit(Product, Unsigned)) + fit(C, Unsigned) + CarryIn);
+    return Product + C + CarryIn;
   }
 
   uint64_t carry(const Instruction &I, Int128 Exact) {
@@ -283,13 +313,17 @@ private:
 
   template <class Bytes> static auto *within(Bytes &All, uint64_t Offset, uint64_t Size) {
     if (Offset > All.size() || Size > All.size() - Offset)
-      refuse("a kernel reached outside its local memory or its parameters");
+      refuse("a kernel reached outside its local memory, parameters or tables");
     return All.data() + Offset;
   }
 
   char *locate(const Instruction &I, uint64_t Address, uint64_t Size) {
     if (Address % Size != 0)
       refuse("a kernel made a misaligned access of " + std::to_string(Size) + " bytes");
+    if (I.Modifiers & Param)
+      return within(Parameters, Address, Size);
+    if (I.Code == Opcode::Ld && Address >> 48 == TableWindow >> 48)
+      return const_cast<char *>(within(Kernel.Tables, Address - TableWindow, Size));
     if (I.Modifiers & Local)
       return within(Stack, Address, Size);
     if (!(I.Modifiers & Global) && Address >> 48 == LocalWindow >> 48)
@@ -299,9 +333,7 @@ private:
 
   void load(const Instruction &I) {
     const int Parts = I.Count - 2, Bytes = I.Kind.Bits / 8;
-    const uint64_t Address = in(I, Parts) + in(I, Parts + 1);
-    const char *From = I.Modifiers & Param ? within(Parameters, Address, Parts * Bytes)
-                                           : locate(I, Address, Parts * Bytes);
+    const char *From = locate(I, in(I, Parts) + in(I, Parts + 1), Parts * Bytes);
     for (int N = 0; N < Parts; ++N) {
       uint64_t Value = 0;
       std::memcpy(&Value, From + N * Bytes, Bytes);
@@ -317,10 +349,11 @@ private:
   }
 
   const Entry &Kernel;
-  std::span<const char> Parameters;
+  std::vector<char> Parameters;
   View &Memory;
   std::vector<uint64_t> R;
   std::vector<char> Stack;
+  std::vector<size_t> Returns;
   bool Carry = false;
 };
 

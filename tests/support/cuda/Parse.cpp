@@ -14,7 +14,7 @@ constexpr std::pair<Word, Opcode> Opcodes[] = {
   {"abs", Opcode::Abs}, {"add", Opcode::Add}, {"addc", Opcode::AddCarry}, {"and", Opcode::And},
   {"bfe", Opcode::Bfe}, {"bfi", Opcode::Bfi}, {"bra", Opcode::Bra}, {"brev", Opcode::Brev},
   {"brx", Opcode::Brx}, {"clz", Opcode::Clz}, {"copysign", Opcode::CopySign}, {"cvt", Opcode::Cvt},
-  {"cvta", Opcode::Cvta}, {"div", Opcode::Div}, {"ex2", Opcode::Ex2}, {"exit", Opcode::Ret},
+  {"cvta", Opcode::Cvta}, {"div", Opcode::Div}, {"ex2", Opcode::Ex2}, {"exit", Opcode::Exit},
   {"fma", Opcode::Fma}, {"ld", Opcode::Ld}, {"lg2", Opcode::Lg2}, {"mad", Opcode::Mad},
   {"max", Opcode::Max}, {"min", Opcode::Min}, {"mov", Opcode::Mov}, {"mul", Opcode::Mul},
   {"neg", Opcode::Neg}, {"not", Opcode::Not}, {"or", Opcode::Or}, {"popc", Opcode::Popc},
@@ -22,6 +22,7 @@ constexpr std::pair<Word, Opcode> Opcodes[] = {
   {"rsqrt", Opcode::Rsqrt}, {"selp", Opcode::Selp}, {"setp", Opcode::Setp}, {"shf", Opcode::Shf},
   {"shl", Opcode::Shl}, {"shr", Opcode::Shr}, {"sqrt", Opcode::Sqrt}, {"st", Opcode::St},
   {"sub", Opcode::Sub}, {"subc", Opcode::SubCarry}, {"trap", Opcode::Trap}, {"xor", Opcode::Xor},
+  {"madc", Opcode::MadCarry},
 };
 
 constexpr std::pair<Word, Type> Types[] = {
@@ -33,10 +34,11 @@ constexpr std::pair<Word, Type> Types[] = {
 
 constexpr std::pair<Word, uint32_t> Modifiers[] = {
   {"rn", 0}, {"lo", 0}, {"r", 0}, {"wrap", 0}, {"uni", 0}, {"idx", 0}, {"nc", 0}, {"volatile", 0},
-  {"v2", 0}, {"v4", 0}, {"hi", High}, {"wide", Wide}, {"cc", SetsCarry}, {"l", Left},
+  {"v2", 0}, {"v4", 0}, {"hi", High}, {"wide", 0}, {"cc", SetsCarry}, {"l", Left},
   {"clamp", Clamp}, {"approx", Approximate}, {"full", Approximate}, {"ftz", Flush},
   {"global", Global}, {"local", Local}, {"param", Param}, {"to", To},
-  {"rni", ToEven}, {"rzi", ToZero}, {"rmi", Down}, {"rpi", Up},
+  {"sat", Saturate}, {"rz", ToZero}, {"rm", Down}, {"rp", Up}, {"rni", ToInteger},
+  {"rzi", ToInteger | ToZero}, {"rmi", ToInteger | Down}, {"rpi", ToInteger | Up},
 };
 
 constexpr std::pair<Word, uint32_t> Comparisons[] = {
@@ -58,6 +60,8 @@ bool isInWord(char C) {
   return std::isalnum(static_cast<unsigned char>(C)) || Word("_$%.-").find(C) != Word::npos;
 }
 
+uint64_t roundUp(uint64_t Value, uint64_t Unit) { return (Value + Unit - 1) / Unit * Unit; }
+
 class Parser {
 public:
   explicit Parser(Word Text) : Text(Text) { advance(); }
@@ -67,24 +71,18 @@ public:
       expect(Directive);
       take();
     }
-    accept(".visible");
-    expect(".entry");
-    Result.Name = take();
-    parseParameters();
-    expect("{");
-    for (int Depth = 1; Depth > 0;)
-      if (accept("{"))
-        ++Depth;
-      else if (accept("}"))
-        --Depth;
+    while (!Next.empty()) {
+      accept(".visible");
+      if (accept(".global"))
+        parseTable();
+      else if (accept(".func"))
+        parseFunction();
       else
-        parseStatement();
-    if (!Next.empty())
-      reject();
+        parseEntry();
+    }
     for (const auto &[Name, IsPlaced] : Labels)
       if (!IsPlaced)
         refuse("PTX has no label " + std::string(Name));
-    Result.Code.emplace_back().Code = Opcode::Ret;
     return std::move(Result);
   }
 
@@ -139,6 +137,111 @@ private:
 
   void declare(Word Name, uint64_t Value) { Names[std::string(Name)] = newRegister(Value); }
 
+  void parseTable() {
+    expect(".align");
+    const uint64_t Start = roundUp(Result.Tables.size(), takeNumber());
+    expect(".b8");
+    declare(take(), TableWindow + Start);
+    expect("[");
+    Result.Tables.resize(Start + takeNumber());
+    for (const Word Mark : {"]", "=", "{"})
+      expect(Mark);
+    for (uint64_t At = Start; !accept("}"); accept(","))
+      Result.Tables.at(At++) = takeNumber();
+    expect(";");
+  }
+
+  void parseBody() {
+    expect("{");
+    for (int Depth = 1; Depth > 0;)
+      if (accept("{"))
+        ++Depth;
+      else if (accept("}"))
+        --Depth;
+      else
+        parseStatement();
+    Result.Code.emplace_back().Code = Opcode::Ret;
+  }
+
+  uint64_t newSlots(uint64_t Count) {
+    const uint64_t Start = roundUp(Result.ParameterSpace, SlotBytes);
+    Result.ParameterSpace = Start + Count * SlotBytes;
+    return Start;
+  }
+
+  /// Slot 0 is the function's result, and its parameters follow.
+  uint64_t slotOf(Word Function, uint64_t Number) {
+    constexpr uint64_t MostSlots = 8;
+    if (Number >= MostSlots)
+      reject();
+    if (!Slots.contains(Function))
+      Slots[Function] = newSlots(MostSlots);
+    return Slots[Function] + Number * SlotBytes;
+  }
+
+  /// What follows `.param`.
+  Word takeSlotName() {
+    if (accept(".align"))
+      takeNumber();
+    take();
+    const Word Name = take();
+    if (accept("[") && (takeNumber() > SlotBytes || !accept("]")))
+      reject();
+    return Name;
+  }
+
+  /// The names in parentheses, if any follow.
+  std::vector<Word> takeList() {
+    std::vector<Word> List;
+    if (accept("("))
+      for (; !accept(")"); accept(","))
+        List.push_back(accept(".param") ? takeSlotName() : take());
+    return List;
+  }
+
+  void parseFunction() {
+    const std::vector<Word> Results = takeList();
+    const Word Name = take();
+    for (const Word Each : Results)
+      declare(Each, slotOf(Name, 0));
+    for (uint64_t Number = 1; const Word Each : takeList())
+      declare(Each, slotOf(Name, Number++));
+    if (accept(";"))
+      return;
+    placeLabel(Name);
+    parseBody();
+  }
+
+  void emit(Opcode Code, uint32_t First, uint32_t Second) {
+    Instruction &I = Result.Code.emplace_back();
+    I.Code = Code;
+    I.Operands = {First, Second};
+  }
+
+  void parseCall() {
+    const std::vector<Word> Results = takeList();
+    accept(",");
+    const Word Name = take();
+    accept(",");
+    for (uint64_t Number = 1; const Word Each : takeList())
+      emit(Opcode::Pass, newRegister(slotOf(Name, Number++)), registerOf(Each));
+    emit(Opcode::Call, labelOf(Name), Zero);
+    for (const Word Each : Results)
+      emit(Opcode::Pass, registerOf(Each), newRegister(slotOf(Name, 0)));
+  }
+
+  void parseEntry() {
+    expect(".entry");
+    if (!Result.Name.empty())
+      reject();
+    Result.Name = take();
+    Result.Start = Result.Code.size();
+    Result.ParameterStart = Result.ParameterSpace;
+    parseParameters();
+    Result.ParameterSpace += Result.ParameterBytes;
+    parseBody();
+  }
+
   void parseParameters() {
     expect("(");
     while (!accept(")")) {
@@ -150,7 +253,7 @@ private:
         expect(".align");
         takeNumber();
       }
-      declare(take(), Result.ParameterBytes);
+      declare(take(), Result.ParameterStart + Result.ParameterBytes);
       Result.ParameterBytes += sizeof(uint64_t);
       accept(",");
     }
@@ -173,8 +276,7 @@ private:
 
   void parseLocal() {
     expect(".align");
-    const uint64_t Alignment = takeNumber();
-    Result.LocalBytes = (Result.LocalBytes + Alignment - 1) / Alignment * Alignment;
+    Result.LocalBytes = roundUp(Result.LocalBytes, takeNumber());
     expect(".b8");
     declare(take(), Result.LocalBytes);
     expect("[");
@@ -188,16 +290,21 @@ private:
     return Names.at(std::string(Name));
   }
 
-  void parseLabel(Word Name) {
+  uint32_t placeLabel(Word Name) {
     const uint32_t Label = labelOf(Name);
     Labels[Name] = true;
     Result.Registers[Label] = Result.Code.size();
+    return Label;
+  }
+
+  void parseLabel(Word Name) {
+    const uint32_t Label = placeLabel(Name);
     if (!accept(".branchtargets"))
       return;
-    Result.Registers[Label] = Result.Tables.size();
-    Result.Tables.emplace_back();
+    Result.Registers[Label] = Result.Switches.size();
+    Result.Switches.emplace_back();
     do
-      Result.Tables.back().push_back(labelOf(take()));
+      Result.Switches.back().push_back(labelOf(take()));
     while (accept(","));
     expect(";");
   }
@@ -210,6 +317,10 @@ private:
       parseRegisters();
     else if (First == ".local")
       parseLocal();
+    else if (First == ".param")
+      declare(takeSlotName(), newSlots(1));
+    else if (First == "call" || First == "call.uni")
+      parseCall();
     else if (First == ".pragma")
       while (Next != ";")
         take();
@@ -225,7 +336,11 @@ private:
       return newRegister(takeNumber());
     if (accept("_"))
       return newRegister(0);
-    const auto Found = Names.find(std::string(take()));
+    return registerOf(take());
+  }
+
+  [[nodiscard]] uint32_t registerOf(Word Name) const {
+    const auto Found = Names.find(std::string(Name));
     if (Found == Names.end())
       reject();
     return Found->second;
@@ -249,6 +364,8 @@ private:
       else
         reject();
     }
+    if ((I.Modifiers & Saturate) && !I.Kind.IsFloat)
+      reject();
   }
 
   void append(Instruction &I, uint32_t Operand) const {
@@ -297,6 +414,7 @@ private:
                                            {"%ntid.x", BlockSize},
                                            {"%nctaid.x", GridSize}};
   std::map<Word, bool> Labels;
+  std::map<Word, uint64_t> Slots;
 };
 
 } // namespace

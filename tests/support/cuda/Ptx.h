@@ -1,5 +1,6 @@
 // An interpreter for the scalar PTX that LLVM emits: one entry, with global and local memory, and
-// no calls, variables, barriers or atomics. Anything else ends the program and names the statement.
+// the tables and functions of libdevice. There is no recursion, shared memory, barrier or atomic.
+// Anything unknown ends the program and names the statement.
 
 #pragma once
 
@@ -14,15 +15,15 @@ namespace weft::testing {
 
 // clang-format off
 enum class Opcode : uint8_t {
-  Abs, Add, AddCarry, And, Bfe, Bfi, Bra, Brev, Brx, Clz, CopySign, Cvt, Cvta, Div, Ex2, Fma, Ld,
-  Lg2, Mad, Max, Min, Mov, Mul, Neg, Not, Or, Pack, Popc, Prmt, Rcp, Rem, Ret, Rsqrt, Selp, Setp,
-  Shf, Shl, Shr, Sqrt, St, Sub, SubCarry, Trap, Unpack, Xor,
+  Abs, Add, AddCarry, And, Bfe, Bfi, Bra, Brev, Brx, Call, Clz, CopySign, Cvt, Cvta, Div, Ex2, Exit,
+  Fma, Ld, Lg2, Mad, MadCarry, Max, Min, Mov, Mul, Neg, Not, Or, Pack, Pass, Popc, Prmt, Rcp, Rem,
+  Ret, Rsqrt, Selp, Setp, Shf, Shl, Shr, Sqrt, St, Sub, SubCarry, Trap, Unpack, Xor,
 };
 
 enum Modifier : uint32_t {
-  High = 1 << 0, Wide = 1 << 1, SetsCarry = 1 << 2, Left = 1 << 3, Clamp = 1 << 4,
+  High = 1 << 0, Saturate = 1 << 1, SetsCarry = 1 << 2, Left = 1 << 3, Clamp = 1 << 4,
   Approximate = 1 << 5, Flush = 1 << 6, Global = 1 << 7, Local = 1 << 8, Param = 1 << 9,
-  To = 1 << 10, ToEven = 1 << 11, ToZero = 1 << 12, Down = 1 << 13, Up = 1 << 14,
+  To = 1 << 10, ToInteger = 1 << 11, ToZero = 1 << 12, Down = 1 << 13, Up = 1 << 14,
   // The outcomes that make a comparison true.
   Less = 1 << 15, Equal = 1 << 16, Greater = 1 << 17, Unordered = 1 << 18,
 };
@@ -49,13 +50,21 @@ struct Instruction {
   std::array<uint32_t, 6> Operands{};
 };
 
+/// Where an entry's tables appear among global addresses.
+constexpr uint64_t TableWindow = 0xb0ULL << 48;
+/// The room for each parameter and result of a function. `Pass` copies one.
+constexpr uint64_t SlotBytes = 32;
+
 struct Entry {
   std::string Name;
-  uint64_t ParameterBytes = 0, LocalBytes = 0;
+  /// The entry's own parameters are a part of the parameter space.
+  uint64_t ParameterStart = 0, ParameterBytes = 0, ParameterSpace = 0, LocalBytes = 0;
+  size_t Start = 0;
+  std::vector<char> Tables;
   std::vector<Instruction> Code;
   std::vector<uint64_t> Registers = std::vector<uint64_t>(FixedCount);
   /// For `brx`: the registers that hold its labels.
-  std::vector<std::vector<uint32_t>> Tables;
+  std::vector<std::vector<uint32_t>> Switches;
 };
 
 Entry parsePtx(std::string_view Text);
