@@ -27,6 +27,9 @@ struct ThreadState {
   uint64_t Dice = 0;
   /// Nanoseconds lost to exploring, which the timing of a loop further out must leave out.
   int64_t Explored = 0;
+  /// While a loop further out is trying its original form: the time that it has taken so far. The
+  /// loops inside run only in such trials, and would never seem to be worth a device.
+  double OuterBusy = 0;
 };
 thread_local ThreadState ThisThread;
 
@@ -99,8 +102,14 @@ Ticket Explorer::chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, Ve
     Contest &Class = contest(classOf(Size));
     if (Class.leader() >= FirstDevice && !(MayUseDevice && isReady(Class.leader())))
       return ticketFor(Class.bestOnCpu(), Size);
-    const Request R{Class,  classOf(Size), static_cast<double>(Size),
-                    Points, MayUseDevice,  World.Now() + Class.rate() * Size};
+    const double Time = Class.rate() * Size;
+    const Request R{.Class = Class,
+                    .ClassNumber = classOf(Size),
+                    .Size = static_cast<double>(Size),
+                    .Points = Points,
+                    .MayUseDevice = MayUseDevice,
+                    .Horizon = World.Now() + Time,
+                    .AtStake = Busy + Time + ThisThread.OuterBusy};
     const Step Next = Steps <= 2 ? nextStep(R) : Step{};
     if (Next.Kind == Step::Lead || Next.Kind == Step::Trial) {
       Ticket T = issue(Next, R, Size);
@@ -115,6 +124,8 @@ Ticket Explorer::issue(const Step &Next, const Request &R, int64_t Size) {
   const bool IsTrial = Next.Kind == Step::Trial;
   if (IsTrial)
     R.Class.beginTrial();
+  if (IsTrial && Next.Place == ScalarPlace && Site.has(abi::HasKernelsInside))
+    ThisThread.OuterBusy = R.AtStake;
   publish(R.ClassNumber, R.Size);
   Ticket T = ticketFor(IsTrial ? Next.Place : R.Class.leader(), Size);
   T.IsTimed = true;
@@ -217,6 +228,8 @@ void Explorer::finish(const Ticket &T, int64_t Excused) {
   const int64_t Own = End - T.Start - (ThisThread.Explored - T.Explored);
   const double Size = T.Size, Time = std::max<int64_t>(Own - Excused, 1);
   const unsigned Place = placeOf(T);
+  if (T.IsTrial && Site.has(abi::HasKernelsInside))
+    ThisThread.OuterBusy = 0;
   std::unique_lock Guard(Lock, std::defer_lock);
   // The leader's next visit will do as well, unless visits are long.
   if (T.IsTrial || T.Weight == 1)

@@ -86,6 +86,8 @@ private:
     bool MayUseDevice;
     /// When this visit is expected to end.
     double Horizon;
+    /// The time that a device could have shortened, this visit included.
+    double AtStake;
 
     [[nodiscard]] double time() const { return Class.rate() * Size; }
   };

@@ -107,7 +107,7 @@ std::optional<Explorer::Step> Explorer::tryDevice(const Request &R, unsigned Pla
 /// for.
 std::optional<Explorer::Step> Explorer::lookForDevices(const Request &R) {
   const double Price = openPrice();
-  if (AreDevicesOpen || Busy + R.time() < Payback * Price ||
+  if (AreDevicesOpen || R.AtStake < Payback * Price ||
       !World.Funds.affords(Purpose::Discovery, Machine ? Curiosity * Price : Price, R.Horizon) ||
       !World.Funds.claim(Purpose::Discovery, Price, R.Horizon))
     return std::nullopt;
@@ -118,7 +118,7 @@ std::optional<Explorer::Step> Explorer::lookForDevices(const Request &R) {
 std::optional<Explorer::Step> Explorer::setUp(const Request &R, unsigned Place, double TrialPrice,
                                               Purpose For) {
   const double Price = openPrice() + buildPrice(Place);
-  if (Busy + R.time() < Payback * Price || !World.Funds.affords(For, Price + TrialPrice, R.Horizon))
+  if (R.AtStake < Payback * Price || !World.Funds.affords(For, Price + TrialPrice, R.Horizon))
     return std::nullopt;
   Step Next = setUpStep(Place);
   Next.For = For;

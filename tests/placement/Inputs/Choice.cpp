@@ -77,6 +77,24 @@ TEST(Choice, SiteWithOnlyAKernel) {
   EXPECT_EQ(Alone.Site.minSize(), INT64_MAX);
 }
 
+TEST(Choice, FindsADeviceThatWinsOnlyInALoopInside) {
+  // The outer loop's lanes are twice as fast as the inner one's.
+  Process P({.ScalarRate = 8, .LanesRate = 2, .IsCpu = false, .BuildTime = 200 * Millisecond});
+  Placer Outer(siteOf({.SiteIdentity = 2,
+                       .Flags = abi::HasLanes | abi::HasSitesInside | abi::HasKernelsInside,
+                       .HasKernel = false}),
+               P, P.World);
+  unsigned InARow = 0;
+  while (InARow < 100 && P.Clock < 100 * Second) {
+    const Ticket T = Outer.choose(8 * Typical, 8, true);
+    if (T.Where == Place::Lanes)
+      P.Clock += 8 * Millisecond;
+    InARow = T.Where == Place::Scalar && P.repeat(Typical, 8)[Place::Device] >= 7 ? InARow + 1 : 0;
+    Outer.finish(T, 0);
+  }
+  EXPECT_LT(P.Clock, 30 * Second);
+}
+
 TEST(Choice, NewSizeBorrowsFromItsNeighbour) {
   Process P({});
   P.work(Typical, 30 * Second);
