@@ -1,17 +1,20 @@
 #include "Pipeline.h"
 
+#include "offload/Sites.h"
+#include "offload/Stays.h"
 #include "plan/CallSite.h"
-#include "plan/Selection.h"
 #include "support/LoopHints.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/Mem2Reg.h"
 
 namespace weft {
 namespace {
@@ -19,9 +22,8 @@ namespace {
 /// On a function that has been through here, so that bitcode compiled again is transformed once.
 constexpr StringLiteral DoneAttribute = "weft-done";
 
-using Candidates = std::vector<std::unique_ptr<Candidate>>;
-
-Candidates planFunction(Function &F, const Options &Choices, FunctionAnalysisManager &Analyses) {
+std::vector<LoopPlans> planFunction(Function &F, const Options &Choices,
+                                    FunctionAnalysisManager &Analyses) {
   if (F.isDeclaration() || F.hasOptNone() || F.hasFnAttribute(DoneAttribute) ||
       Analyses.getResult<LoopAnalysis>(F).empty())
     return {};
@@ -35,39 +37,86 @@ Candidates planFunction(Function &F, const Options &Choices, FunctionAnalysisMan
   return selectPlans(F, Choices, Analyses);
 }
 
-void install(Function &F, Candidates Plans, FunctionAnalysisManager &Analyses) {
+/// Returns the loops whose code came out invalid.
+SmallVector<const Loop *> installOnLanes(ArrayRef<LoopPlans> Plans) {
+  SmallVector<const Loop *> Invalid;
   SmallVector<std::pair<Draft *, Runner>, 1> Ready;
-  for (const std::unique_ptr<Candidate> &C : Plans)
-    if (const std::optional<Runner> Run = emitRunner(*C->Copy, C->Stages, C->OnLanes)) {
-      Run->Code->addFnAttr(DoneAttribute);
-      Ready.emplace_back(C->Copy.get(), *Run);
-    } else {
-      OptimizationRemarkEmitter(&F).emit(
-          OptimizationRemarkMissed("weft", "InternalError", sourceLocationOf(C->Copy->Source),
-                                   C->Copy->Where.Header)
-          << "loop left as it is after all: Weft made invalid code for it, which is a bug");
-    }
+  for (const LoopPlans &P : Plans)
+    if (const auto Run = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes))
+      Ready.emplace_back(P.Lanes->Copy.get(), *Run);
+    else
+      Invalid.push_back(P.Source);
   for (const auto &[Copy, Run] : Ready)
-    installCallSite(*Copy, Run);
-  Plans.clear();
+    installCallSite(*Copy, Run, *blockBefore(*Copy->Where.Header, *Copy->Where.Latch));
+  return Invalid;
+}
+
+void reportInvalid(Function &F, const Loop &L) {
+  OptimizationRemarkEmitter(&F).emit(
+      OptimizationRemarkMissed("weft", "InternalError", sourceLocationOf(L), L.getHeader())
+      << "loop left as it is after all: Weft made invalid code for it, which is a bug");
+}
+
+void tidy(Function &F, bool Offloads, FunctionAnalysisManager &Analyses) {
   if (verifyFunction(F, &errs()))
     report_fatal_error("weft: internal error: a call site is invalid; --weft-off avoids it");
   F.addFnAttr(DoneAttribute);
   Analyses.invalidate(F, PreservedAnalyses::none());
   FunctionPassManager Tidy;
+  if (Offloads)
+    Tidy.addPass(PromotePass());
   Tidy.addPass(EarlyCSEPass());
   Tidy.addPass(InstCombinePass());
   Tidy.addPass(SimplifyCFGPass());
   Tidy.run(F, Analyses);
 }
 
-/// Removes the helpers and declarations that only abandoned drafts used.
+/// A function that calls the runtime does more than LLVM has inferred of it, and so do its callers.
+/// During a stay, even one that only seems to read may bring data back from a device.
+void forgetPurity(ArrayRef<Function *> Changed) {
+  SetVector<Function *> Work(from_range, Changed);
+  AttributeMask Inferred;
+  Inferred.addAttribute(Attribute::Memory)
+      .addAttribute(Attribute::NoSync)
+      .addAttribute(Attribute::NoFree);
+  for (size_t Next = 0; Next < Work.size(); ++Next) {
+    Work[Next]->removeFnAttrs(Inferred);
+    for (User *U : Work[Next]->users())
+      if (auto *Call = dyn_cast<CallBase>(U))
+        Work.insert(Call->getFunction());
+  }
+}
+
+void install(Module &M, ArrayRef<Function *> Functions, ModulePlans Plans, const Options &Choices,
+             FunctionAnalysisManager &Analyses) {
+  const Stays Kept = findStays(Functions, Plans, Analyses);
+  RuntimeLink Link(M);
+  SetVector<Function *> Changed(from_range, Plans.keys());
+  for (auto &[F, InFunction] : Plans)
+    for (const Loop *L : Choices.offloads() ? installSites(*F, InFunction, Kept.Sites, Link)
+                                            : installOnLanes(InFunction))
+      reportInvalid(*F, *L);
+  Plans.clear();
+  for (const auto &[F, Found] : Kept.Functions) {
+    installStays(*F, Found, Link);
+    Changed.insert(F);
+  }
+  Link.finish(Choices.RuntimePath);
+  if (Choices.offloads())
+    forgetPurity(Changed.getArrayRef());
+  for (Function *F : Changed)
+    tidy(*F, Choices.offloads(), Analyses);
+}
+
+/// Removes the helpers and declarations that only abandoned drafts used, and marks the rest.
 void removeLeftovers(Module &M, const SmallPtrSetImpl<Function *> &Original,
                      FunctionAnalysisManager &Analyses) {
   for (Function &F : make_early_inc_range(reverse(M)))
     if (F.use_empty() && !Original.contains(&F)) {
       Analyses.clear(F, F.getName());
       F.eraseFromParent();
+    } else if (!F.isDeclaration() && !Original.contains(&F)) {
+      F.addFnAttr(DoneAttribute);
     }
 }
 
@@ -79,22 +128,26 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
   const SmallVector<Function *> Functions(make_pointer_range(M));
 
   // All plans come first, so that each sees its callees as Clang left them.
-  std::vector<std::pair<Function *, Candidates>> Winners;
+  Options Choices = Wanted;
+  // The runtime library is for Linux only.
+  if (!M.getTargetTriple().isOSLinux() || M.getTargetTriple().isAndroid())
+    Choices.OpenCL = Choices.Cuda = false;
+  ModulePlans Winners;
   for (Function *F : Functions)
-    if (Candidates Plans = planFunction(*F, Choices, Analyses); !Plans.empty())
-      Winners.emplace_back(F, std::move(Plans));
+    if (std::vector<LoopPlans> Plans = planFunction(*F, Choices, Analyses); !Plans.empty())
+      Winners[F] = std::move(Plans);
 
+  const bool Changes = !Winners.empty();
   // What LLVM knows of globals rests on their addresses never being passed, as they now will be.
-  const bool KnewGlobals = !Winners.empty() && ModuleAnalyses.getCachedResult<GlobalsAA>(M);
+  const bool KnewGlobals = Changes && ModuleAnalyses.getCachedResult<GlobalsAA>(M);
   if (KnewGlobals) {
     PreservedAnalyses Kept = PreservedAnalyses::all();
     Kept.abandon<GlobalsAA>();
     ModuleAnalyses.invalidate(M, Kept);
   }
-  for (auto &[F, Plans] : Winners)
-    install(*F, std::move(Plans), Analyses);
+  install(M, Functions, std::move(Winners), Choices, Analyses);
   removeLeftovers(M, SmallPtrSet<Function *, 32>(from_range, Functions), Analyses);
-  if (Winners.empty())
+  if (!Changes)
     return PreservedAnalyses::all();
 
   ModuleAnalyses.invalidate(M, PreservedAnalyses::none());

@@ -8,12 +8,12 @@ namespace weft {
 /// Plans every loop of a module and installs the plans that win.
 class Pipeline : public PassInfoMixin<Pipeline> {
 public:
-  explicit Pipeline(Options Choices) : Choices(Choices) {}
+  explicit Pipeline(Options Wanted) : Wanted(std::move(Wanted)) {}
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const;
   static StringRef name() { return "weft"; }
 
 private:
-  Options Choices;
+  Options Wanted;
 };
 
 } // namespace weft

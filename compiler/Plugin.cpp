@@ -14,6 +14,9 @@ namespace {
 // NOLINTBEGIN(cert-err58-cpp, *-non-const-global-variables, *-throwing-static-initialization)
 cl::opt<bool> Force("weft-force", cl::desc("Transform every legal loop"));
 cl::opt<unsigned> Width("weft-width", cl::desc("Use this many lanes wherever that is legal"));
+cl::list<std::string> Offload("weft-offload", cl::CommaSeparated,
+                              cl::desc("Embed kernels for these drivers: opencl, cuda"));
+cl::opt<std::string> Runtime("weft-runtime", cl::desc("The path of the runtime library"));
 cl::opt<bool> PrintDirectives("weft-print-directives", cl::Hidden,
                               cl::desc("Print what the front end recorded of each loop"));
 // NOLINTEND(cert-err58-cpp, *-non-const-global-variables, *-throwing-static-initialization)
@@ -43,7 +46,8 @@ void registerPasses(PassBuilder &Builder) {
         if (PrintDirectives)
           Passes.addPass(createModuleToFunctionPassAdaptor(DirectivePrinter()));
         if (Level.getSpeedupLevel() >= 2 || (Force && Level != OptimizationLevel::O0))
-          Passes.addPass(Pipeline({Force, Width}));
+          Passes.addPass(Pipeline({Force, Width, is_contained(Offload, "opencl"),
+                                   is_contained(Offload, "cuda"), Runtime}));
       });
 }
 

@@ -37,13 +37,22 @@ enum KernelFlag : uint32_t {
   SetsErrno = 16,
 };
 
-enum RegionFlag : uint8_t {
+enum RegionFlag : uint32_t {
   IsRead = 1,
   IsWritten = 2,
-  /// The whole loop writes every byte, and reads none.
-  IsFilled = 4,
   /// Memory from Calls::Scratch, whose unwritten bytes nobody looks at.
-  IsScratch = 8,
+  IsScratch = 4,
+  /// The loop certainly touches both ends of the range, so all of it exists.
+  IsExact = 8,
+  /// Some store covers less than an aligned group of four bytes.
+  HasNarrowStores = 16,
+};
+
+/// Memory that a kernel reaches through one pointer. Its range may hold more than is touched.
+struct Region {
+  uint32_t Flags;
+  /// Each point certainly writes this many bytes, which no other point writes.
+  uint32_t BytesPerPoint;
 };
 
 /// A kernel's parameters are the following, in order; `bias` turns a host address into an offset
@@ -61,7 +70,7 @@ enum RegionFlag : uint8_t {
 struct Kernel {
   /// Null where the kernel has no such form.
   const char *OpenCL, *Ptx;
-  const uint8_t *RegionFlags;
+  const Region *RegionList;
   uint32_t Needs, Flags, Regions, Scalars, PartialBytes;
 };
 
@@ -123,7 +132,7 @@ struct Visit {
   /// How many iterations the lanes ran.
   int64_t OnLanes;
   /// The runtime's.
-  uint64_t Private[14];
+  uint64_t Private[18];
 };
 
 struct Calls {
@@ -160,7 +169,7 @@ struct Module {
   Site *const *Sites;
   /// Stays null if the library is missing.
   const Calls *Runtime;
-  /// Null until data may be kept on a device; the calls about stays go through this.
+  /// Null until data may be kept on a device, and the same as Runtime from then on.
   const Calls *Staying;
 };
 

@@ -1,7 +1,155 @@
-// The one symbol that libweft.so.1 exports.
+// The functions that generated code calls. None throws, and each leaves `errno` as it was.
+
+#include <cerrno>
 
 #include "Settings.h"
+#include "device/Registry.h"
+#include "launch/Disjoint.h"
+#include "launch/FloatMode.h"
+#include "launch/Launch.h"
+#include "launch/Named.h"
+#include "memory/Stay.h"
 
-extern "C" __attribute__((visibility("default"))) void weftRegister(weft::abi::Module * /*M*/) {
-  weft::runtime::settings();
+namespace weft::runtime {
+namespace {
+
+class KeepErrno {
+public:
+  KeepErrno() = default;
+  KeepErrno(const KeepErrno &) = delete;
+  KeepErrno &operator=(const KeepErrno &) = delete;
+  ~KeepErrno() { errno = Value; }
+
+  int Value = errno;
+};
+
+void allowStays(abi::Module &M) {
+  if (const std::atomic_ref Staying(M.Staying); !Staying.load(std::memory_order_relaxed))
+    Staying.store(M.Runtime, std::memory_order_release);
+}
+
+void enter(abi::Site *S, abi::Visit *V, int64_t Count, int64_t Points, int64_t Size) noexcept {
+  const KeepErrno Kept;
+  SiteState &Site = *static_cast<SiteState *>(S->State);
+  checkNamedDevices();
+  const bool HasMode = S->Code && hasDeviceFloatMode(*S->Code);
+  if (S->Code && !HasMode && settings().Forced == abi::Place::Device)
+    Site.fallBack("the thread's floating-point mode is not a device's");
+  const Ticket Choice = Site.Choice.choose(Size, Points, HasMode && !isForkedChild());
+  stateOf(*V) = {&Site, Choice, Count, Points, 0, Site.Figures ? now() : 0, 0, nullptr, nullptr};
+  V->Chosen = Choice.Where;
+  V->OnLanes = 0;
+  if (Choice.Where == abi::Place::Device)
+    allowStays(Site.Home);
+}
+
+/// The iterations that lanes leave over count with theirs, unless a site inside will count them.
+void recordVisit(const abi::Visit &V, const VisitState &State) {
+  Account &Figures = *State.Of->Figures;
+  const bool HasSitesInside = (State.Of->Record.Flags & abi::HasSitesInside) != 0;
+  if (State.OnDevice != 0)
+    recordRun(Figures, abi::Place::Device, State.OnDevice, State.Start, now());
+  else if (V.OnLanes != 0)
+    recordRun(Figures, abi::Place::Lanes,
+              HasSitesInside ? State.Points / State.Count * V.OnLanes : State.Points, State.Start,
+              now());
+  else if (!HasSitesInside)
+    recordRun(Figures, abi::Place::Scalar, State.Points, State.Start, now());
+}
+
+void leave(abi::Visit *V) noexcept {
+  const KeepErrno Kept;
+  VisitState &State = stateOf(*V);
+  SiteState &Site = *State.Of;
+  if (V->Chosen == abi::Place::Device && !State.HasAskedToLaunch)
+    Site.fallBack("a run-time check failed");
+  if (State.Choice.IsTimed)
+    Site.Choice.finish(State.Choice, State.Excused);
+  if (Site.Figures)
+    recordVisit(*V, State);
+  Site.publishMinSize();
+  State.release();
+  V->Chosen = abi::Place::Unset;
+}
+
+void *scratch(abi::Visit *V, int64_t Count, int64_t BytesEach) noexcept {
+  // Ordered stages should not double the memory of a program that fills the machine.
+  constexpr int64_t Most = int64_t{1} << 30;
+  const KeepErrno Kept;
+  return Count <= Most / BytesEach ? stateOf(*V).scratch(Count * BytesEach) : nullptr;
+}
+
+int32_t checkDisjoint(const abi::Range *A, const abi::Range *B, int64_t Count,
+                      int32_t Strict) noexcept {
+  const KeepErrno Kept;
+  try {
+    return areDisjoint({A, A + Count}, {B, B + Count}, Strict != 0) ? 1 : 0;
+  } catch (const std::bad_alloc &) {
+    return 0;
+  }
+}
+
+int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
+                     const uint64_t *Scalars, const void **Partials) noexcept {
+  KeepErrno Kept;
+  VisitState &State = stateOf(*V);
+  State.HasAskedToLaunch = true;
+  const std::optional<Outcome> Result = launch(State, Points, Regions, Scalars);
+  if (!Result) {
+    V->Chosen = State.Choice.Where;
+    return -1;
+  }
+  State.OnDevice = Points;
+  if (Result->SetsErrno)
+    Kept.Value = EDOM;
+  *Partials = Result->Partials;
+  return Result->PartialCount;
+}
+
+void beginStay() noexcept {
+  const KeepErrno Kept;
+  Stay::begin();
+}
+
+void endStay() noexcept {
+  const KeepErrno Kept;
+  Stay::end();
+}
+
+void *currentStay() noexcept { return Stay::current(); }
+void *swapStay(void *Other) noexcept { return Stay::swap(static_cast<Stay *>(Other)); }
+
+void beginHostWork(abi::Visit *V) noexcept {
+  const KeepErrno Kept;
+  if (Stay *In = stateOf(*V).Bracketed = Stay::current())
+    In->beginHostWork();
+}
+
+void endHostWork(abi::Visit *V) noexcept {
+  if (Stay *In = stateOf(*V).Bracketed)
+    In->endHostWork();
+}
+
+constexpr abi::Calls Version1{enter,        leave,         scratch,    checkDisjoint,
+                              launchKernel, beginStay,     endStay,    currentStay,
+                              swapStay,     beginHostWork, endHostWork};
+
+} // namespace
+} // namespace weft::runtime
+
+extern "C" __attribute__((visibility("default"))) void weftRegister(weft::abi::Module *M) noexcept {
+  using namespace weft;
+  using namespace weft::runtime;
+  if (M->Version != abi::AbiVersion) {
+    explain("an object needs a newer libweft.so.1, so its loops stay on the CPU");
+    return;
+  }
+  M->Runtime = &Version1;
+  if (settings().Forced == abi::Place::Device)
+    allowStays(*M);
+  for (abi::Site *S : std::span(M->Sites, M->SiteCount)) {
+    auto *State = new SiteState(*S, *M);
+    S->State = State;
+    State->publishMinSize();
+  }
 }

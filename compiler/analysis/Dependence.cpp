@@ -4,9 +4,9 @@ namespace weft {
 
 using Kind = Dependence::Kind;
 
-Dependences::Dependences(const Draft &D, const Flow &Order)
-    : Aliases(D), Ranges(D.evolution(), D.loop()), References(referencesOf(D, Aliases, Ranges)),
-      D(D), Order(Order) {
+Dependences::Dependences(const Draft &D, const Flow &Order, Pace How)
+    : How(How), Aliases(D), Ranges(D.evolution(), D.loop()),
+      References(referencesOf(D, Aliases, Ranges)), D(D), Order(Order) {
   if (isOverBudget())
     return;
   for (auto [Position, A] : enumerate(References))
@@ -19,7 +19,7 @@ Dependences::Dependences(const Draft &D, const Flow &Order)
 ReferencePair Dependences::pairOf(const Dependence &Dep) const {
   const Reference &A = *Dep.A;
   const Reference &B = *Dep.B;
-  if (Draft::isUnchanging(*A.I) || Draft::isUnchanging(*B.I))
+  if (How == Pace::AnyOrder || Draft::isUnchanging(*A.I) || Draft::isUnchanging(*B.I))
     return {A, B, false, false};
   return {A, B, Order.precedes(*A.I, *B.I), Order.precedes(*B.I, *A.I)};
 }
@@ -31,7 +31,7 @@ std::optional<Dependence> Dependences::relate(const Reference &A, const Referenc
   if (A.IsPrivate || B.IsPrivate)
     return &A == &B ? std::nullopt : std::optional(Dep);
   // The lanes of one store or fill take effect in iteration order.
-  if (&A == &B && !A.IsNested && isa<StoreInst, MemSetInst>(A.I)) {
+  if (How == Pace::Lockstep && &A == &B && !A.IsNested && isa<StoreInst, MemSetInst>(A.I)) {
     Dep.Within = false;
     Dep.NeedsLockstep = collisionsOf(pairOf(Dep), D.evolution()).Carried;
     return Dep;
@@ -75,6 +75,13 @@ std::optional<Dependence> Dependences::relateOnOneBase(Dependence Dep) {
   auto TestAt = [&](unsigned Lanes) {
     return lockstepTest(Pair, SE.getConstant(A.Step->getType(), Lanes), SE);
   };
+  if (How == Pace::AnyOrder) {
+    const bool AreNeighbours =
+        Known.IsExact ? Known.Distance < MaxLanes : TestAt(2).isAlwaysFalse();
+    const bool CanPass = !lockstepTest(Pair, SE.getSCEV(D.Count), SE).isAlwaysFalse();
+    Dep.Across = CanPass && !AreNeighbours ? Kind::Distance : Undecided;
+    return Dep;
+  }
   if (Known.Distance == MaxLanes || (!Known.IsExact && TestAt(MaxLanes).isAlwaysTrue()))
     return Dep;
   if (!Known.IsExact && !TestAt(2).isAlwaysFalse())

@@ -7,7 +7,7 @@ namespace weft {
 
 /// Two references, at least one a write, that may touch the same memory.
 struct Dependence {
-  /// What stands between the two and running in lockstep.
+  /// What stands between the two and running side by side.
   enum class Kind : uint8_t {
     /// Nothing, up to Distance lanes.
     None,
@@ -33,17 +33,26 @@ struct Dependence {
   [[nodiscard]] const Reference &other() const { return B->Writes ? *A : *B; }
 };
 
+/// How iterations are to run side by side.
+enum class Pace : uint8_t {
+  /// At most MaxLanes consecutive ones at a time, each instruction for all of them at once.
+  Lockstep,
+  /// All of them, in any order. A strip is then the whole loop.
+  AnyOrder,
+};
+
 /// The memory dependences of a draft's loop.
 class Dependences {
 public:
   /// The most accesses that a loop may have; all pairs of them are compared.
   static constexpr unsigned Budget = 400;
 
-  Dependences(const Draft &D, const Flow &Order);
+  Dependences(const Draft &D, const Flow &Order, Pace How);
 
   [[nodiscard]] bool isOverBudget() const { return References.size() > Budget; }
   [[nodiscard]] ReferencePair pairOf(const Dependence &Dep) const;
 
+  const Pace How;
   Aliasing Aliases;
   Bounds Ranges;
   const std::vector<Reference> References;

@@ -176,6 +176,17 @@ void Condition::allowApart(ScalarEvolution &SE, Interval A, Interval B) {
   allow(SE, {{CmpInst::ICMP_SLE, B.High, A.Low}});
 }
 
+Condition Condition::hoistedFrom(const Loop &L, ScalarEvolution &SE) const {
+  Condition Result;
+  for (Alternative Comparisons : Alternatives) {
+    for (Comparison &C : Comparisons)
+      C = {C.Predicate, SE.getMinusSCEV(C.Left, C.Right), SE.getZero(C.Left->getType())};
+    if (all_of(Comparisons, [&](const Comparison &C) { return SE.isLoopInvariant(C.Left, &L); }))
+      Result.allow(SE, Comparisons);
+  }
+  return Result;
+}
+
 bool Condition::isAlwaysTrue() const {
   return any_of(Alternatives, [](const Alternative &All) { return All.empty(); });
 }

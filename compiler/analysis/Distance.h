@@ -44,6 +44,9 @@ public:
   /// Adds the two ways in which intervals can be disjoint.
   void allowApart(ScalarEvolution &SE, Interval A, Interval B);
 
+  /// The alternatives whose outcome is the same in all iterations of `L`, in a form that shows it.
+  [[nodiscard]] Condition hoistedFrom(const Loop &L, ScalarEvolution &SE) const;
+
   [[nodiscard]] bool isAlwaysTrue() const;
   [[nodiscard]] bool isAlwaysFalse() const { return Alternatives.empty(); }
   Value *emit(ScalarEvolution &SE, Instruction *Before) const;

@@ -38,7 +38,6 @@ void addTerm(Reference &R, const SCEV *S, const SCEV *Factor, const Loop &L, Sca
 
 Reference describe(const Access &A, const Draft &D, Aliasing &Aliases, Bounds &Ranges) {
   ScalarEvolution &SE = D.evolution();
-  const Loop &L = D.loop();
   Reference R;
   static_cast<Access &>(R) = A;
   R.IsNested = D.isNested(*A.I);
@@ -48,10 +47,19 @@ Reference describe(const Access &A, const Draft &D, Aliasing &Aliases, Bounds &R
   const SCEV *Address = SE.getSCEV(A.Pointer);
   R.Base = SE.getPointerBase(Address);
   R.Offset = SE.removePointerBase(Address);
-  if (!A.Size || !SE.isLoopInvariant(R.Base, &L))
+  return seenFrom(D.loop(), R, SE, Ranges);
+}
+
+} // namespace
+
+Reference seenFrom(const Loop &L, Reference R, ScalarEvolution &SE, Bounds &Ranges) {
+  R.Whole = R.Slab = std::nullopt;
+  R.Origin = R.Step = nullptr;
+  R.Strides.clear();
+  if (!R.Size || !SE.isLoopInvariant(R.Base, &L))
     return R;
 
-  R.Whole = bytesTouched(SE, Ranges, R.Offset, A.Size);
+  R.Whole = bytesTouched(SE, Ranges, R.Offset, R.Size);
   R.Origin = R.Step = SE.getZero(R.Offset->getType());
   addTerm(R, R.Offset, SE.getOne(R.Offset->getType()), L, SE, false);
   if (!canExpand(SE, R.Origin) || !canExpand(SE, R.Step) ||
@@ -61,11 +69,9 @@ Reference describe(const Access &A, const Draft &D, Aliasing &Aliases, Bounds &R
   }
   const SCEV *Travelled =
       SE.getAddRecExpr(SE.getZero(R.Step->getType()), R.Step, &L, SCEV::FlagAnyWrap);
-  R.Slab = bytesTouched(SE, Ranges, SE.getMinusSCEV(R.Offset, Travelled), A.Size);
+  R.Slab = bytesTouched(SE, Ranges, SE.getMinusSCEV(R.Offset, Travelled), R.Size);
   return R;
 }
-
-} // namespace
 
 std::optional<Interval> bytesTouched(ScalarEvolution &SE, Bounds &Ranges, const SCEV *Offset,
                                      Value *Size) {

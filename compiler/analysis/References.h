@@ -31,6 +31,9 @@ struct Reference : Access {
 /// the belief that the loop does not change them.
 std::vector<Reference> referencesOf(const Draft &D, Aliasing &Aliases, Bounds &Ranges);
 
+/// `R` with its ranges and steps taken over `L`, a loop around it. `Ranges` must be those of `L`.
+Reference seenFrom(const Loop &L, Reference R, ScalarEvolution &SE, Bounds &Ranges);
+
 /// The bytes from `Offset` to `Offset + Size` over all values that the two take.
 std::optional<Interval> bytesTouched(ScalarEvolution &SE, Bounds &Ranges, const SCEV *Offset,
                                      Value *Size);

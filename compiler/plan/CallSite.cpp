@@ -69,25 +69,30 @@ void replaceLoop(Draft &D, const Runner &Run) {
 
 } // namespace
 
-void installCallSite(Draft &D, const Runner &Run) {
+BasicBlock *blockBefore(BasicBlock &Header, const BasicBlock &Latch) {
+  return *find_if(predecessors(&Header), [&](const BasicBlock *From) { return From != &Latch; });
+}
+
+void placeAt(IRBuilder<> &Builder, Instruction &Before, const DebugLoc &Position) {
+  Builder.SetInsertPoint(&Before);
+  DISubprogram *Scope = Before.getFunction()->getSubprogram();
+  Builder.SetCurrentDebugLocation(
+      Scope && !Position ? DebugLoc(DILocation::get(Scope->getContext(), 0, 0, Scope)) : Position);
+}
+
+InstalledCall installCallSite(Draft &D, const Runner &Run, BasicBlock &Preheader) {
   replaceLoop(D, Run);
   const Site &Where = D.Where;
-  // Installing another loop's call site may have split the preheader.
-  BasicBlock *Preheader = *find_if(predecessors(Where.Header),
-                                   [&](const BasicBlock *From) { return From != Where.Latch; });
-  Instruction *Entry = Preheader->getTerminator();
+  Instruction *Entry = Preheader.getTerminator();
   IRBuilder<> Builder(Entry);
-  DebugLoc Location = sourceLocationOf(D.Source);
-  if (DISubprogram *Scope = Preheader->getParent()->getSubprogram(); Scope && !Location)
-    Location = DILocation::get(Scope->getContext(), 0, 0, Scope);
-  Builder.SetCurrentDebugLocation(Location);
+  placeAt(Builder, *Entry, sourceLocationOf(D.Source));
   CallInst *Call = Builder.CreateCall(&D.function(), D.Inputs);
 
   DenseMap<const Value *, Value *> Final;
   unsigned Position = 0;
   for (PHINode &Phi : Where.Header->phis()) {
     Value *Resumed = Builder.CreateExtractValue(Call, ++Position);
-    Phi.setIncomingValueForBlock(Preheader, Resumed);
+    Phi.setIncomingValueForBlock(&Preheader, Resumed);
     if (const auto *Next = dyn_cast<Instruction>(Phi.getIncomingValueForBlock(Where.Latch));
         Next && D.Source.contains(Next))
       Final[Next] = Resumed;
@@ -95,14 +100,20 @@ void installCallSite(Draft &D, const Runner &Run) {
   if (D.RunsToEnd) {
     for (PHINode &Out : Where.Exit->phis()) {
       Value *Last = Out.getIncomingValueForBlock(Where.Latch);
-      Out.addIncoming(Final.contains(Last) ? Final[Last] : Last, Preheader);
+      Out.addIncoming(Final.contains(Last) ? Final[Last] : Last, &Preheader);
     }
-    Builder.CreateCondBr(Builder.CreateExtractValue(Call, 0), Where.Exit, Where.Header);
-    Entry->eraseFromParent();
+    Instruction *Branch =
+        Builder.CreateCondBr(Builder.CreateExtractValue(Call, 0), Where.Exit, Where.Header);
+    std::exchange(Entry, Branch)->eraseFromParent();
   }
   // What is left may be too hard for Clang's vectorizer, which warns if a pragma asked for it.
   withdrawVectorizeHints(*Where.Latch->getTerminator());
   inlineCall(*Call);
+  InstalledCall Result{nullptr, Entry->getParent()};
+  for (User *U : Run.Code->users())
+    if (cast<Instruction>(U)->getFunction() == Entry->getFunction())
+      Result.Run = cast<CallInst>(U);
+  return Result;
 }
 
 } // namespace weft

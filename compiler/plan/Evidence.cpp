@@ -116,7 +116,8 @@ private:
     const bool IsFixed = any_of(ArrayRef{Dep.A, Dep.B}, [](const Reference *R) {
       return R->Writes && R->Whole && R->Step && R->Step->isZero();
     });
-    if (!(Words.Simd || Words.Concurrent) || Words.PrivateAggregates || isHoisted(Dep) || IsFixed ||
+    const bool Vouches = Words.Concurrent || (Words.Simd && Memory.How == Pace::Lockstep);
+    if (!Vouches || Words.PrivateAggregates || isHoisted(Dep) || IsFixed ||
         (mayBeClauseCopy(*Dep.A) && mayBeClauseCopy(*Dep.B)))
       return false;
     // Lanes keep the source order only of accesses that one iteration can make one after the other.
@@ -228,8 +229,9 @@ private:
   bool watch(const Dependence &Dep, bool MayMoveWork) {
     const Reference &Write = Dep.write();
     const Reference &Read = Dep.other();
-    if (Read.Writes || isHoisted(Dep) || Read.Base == Write.Base || !isa<LoadInst>(Read.I) ||
-        Stages.phaseOf(*Read.I) != Phase::Parallel || Stages.hasWork(Phase::Before))
+    if (Memory.How != Pace::Lockstep || Read.Writes || isHoisted(Dep) || Read.Base == Write.Base ||
+        !isa<LoadInst>(Read.I) || Stages.phaseOf(*Read.I) != Phase::Parallel ||
+        Stages.hasWork(Phase::Before))
       return false;
     const auto Price = priceOfInspecting({&Read});
     if (!Price)
@@ -318,6 +320,21 @@ private:
 bool Evidence::isDoubtful() const {
   return AssumesWorksharing || !Inspected.empty() ||
          any_of(Guarded, [](const Dependence *Dep) { return Dep->A->Base == Dep->B->Base; });
+}
+
+SmallVector<std::string> Evidence::describe() const {
+  SmallVector<std::string> Clauses;
+  if (!Guarded.empty())
+    Clauses.emplace_back("a run-time check rules out overlap");
+  if (!Inspected.empty())
+    Clauses.emplace_back("addresses that come from memory are inspected first");
+  if (!Watched.empty())
+    Clauses.emplace_back("ordered writes are checked as they happen");
+  if (TrustsDirective)
+    Clauses.emplace_back("the OpenMP directive vouches for the indirect accesses");
+  if (AssumesWorksharing)
+    Clauses.emplace_back("assumed from `omp for`: different shared arrays do not overlap");
+  return Clauses;
 }
 
 Obstacle gatherEvidence(const Draft &D, const Flow &Order, Dependences &Memory, Fission &Stages,

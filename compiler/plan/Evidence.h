@@ -26,6 +26,8 @@ struct Evidence {
 
   /// Whether a test may well fail every time, so that inner loops deserve plans of their own.
   [[nodiscard]] bool isDoubtful() const;
+  /// For remarks.
+  [[nodiscard]] SmallVector<std::string> describe() const;
 };
 
 /// Finds the best evidence for each open dependence. Where there is none, it has `Stages` keep the

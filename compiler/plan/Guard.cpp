@@ -24,7 +24,9 @@ std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, con
   SetVector<std::pair<Group, Group>> Compared;
   SmallPtrSet<const Reference *, 32> Counted;
   const SCEV *Count = SE.getSCEV(D.Count);
-  const SCEV *Span = SE.getSMinExpr(Count, SE.getConstant(Count->getType(), Width));
+  const SCEV *Span = Memory.How == Pace::AnyOrder
+                         ? Count
+                         : SE.getSMinExpr(Count, SE.getConstant(Count->getType(), Width));
   for (const Dependence *Dep : Why.Guarded) {
     if (Dep->Across == Dependence::Kind::Distance || Why.InPlace.contains(Dep)) {
       Add(lockstepTest(Memory.pairOf(*Dep), Span, SE));
@@ -53,6 +55,14 @@ std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, con
     Add(Apart);
   }
   return Tests;
+}
+
+Obstacle screenTests(size_t Count) {
+  constexpr size_t Budget = 96;
+  if (Count <= Budget)
+    return std::nullopt;
+  return Refusal{"TooManyChecks", "it would need " + std::to_string(Count) +
+                                      " run-time checks for overlap; `restrict` would spare them"};
 }
 
 std::optional<Condition> enoughWorkTest(const Draft &D, uint64_t MinCount, uint64_t MinTrips) {
@@ -102,7 +112,7 @@ void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Li
   D.require(Passes);
   // A short loop should pay for as little as possible.
   if (Counts.first > 1 && !isa<Constant>(IsLong))
-    D.requireFirst(IsLong);
+    D.require(IsLong, D.computeEarly({IsLong}));
 }
 
 } // namespace weft

@@ -4,9 +4,12 @@
 
 namespace weft {
 
-/// The tests that the evidence asks of the guard, for strips of `Width` iterations.
+/// The tests that the evidence asks of the guard, for strips of `Width` iterations in lockstep.
 std::vector<Condition> guardTests(const Draft &D, const Dependences &Memory, const Evidence &Why,
-                                  unsigned Width);
+                                  unsigned Width = 0);
+
+/// Refuses a guard with too many tests.
+Obstacle screenTests(size_t Count);
 
 /// The break-even count `MinCount` assumes inner loops of a usual length. This is the test that
 /// their real length, where the guard knows it, leaves as much work, and is at least `MinTrips`.

@@ -140,9 +140,11 @@ private:
   /// Reads of one base share a span, and so do its writes.
   unsigned spanOf(const Reference &R) {
     const auto [Entry, IsNew] = SpanNumbers.try_emplace({R.Base, R.Writes}, Spans.size());
-    if (IsNew)
+    if (IsNew) {
+      Result.Families.push_back(SpanNumbers.lookup_or({R.Base, !R.Writes}, Spans.size()));
       Spans.emplace_back(variable(Builder.getInt64(INT64_MAX)),
                          variable(Builder.getInt64(INT64_MIN)));
+    }
     if (Spanned.insert(&R).second) {
       const Probe P = probeOf(R);
       Builder.SetInsertPoint(P.At);

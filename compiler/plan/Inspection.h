@@ -15,6 +15,8 @@ struct Inspection {
   /// True in an iteration that touches something it must stay clear of. Null if nothing is checked.
   Instruction *Conflict = nullptr;
   SmallVector<Span> Spans;
+  /// For each span, a number that it shares with those that derive from the same pointer.
+  SmallVector<unsigned> Families;
   /// Pairs of spans that must be disjoint between any two different iterations of a strip.
   SmallVector<std::pair<unsigned, unsigned>> Disjoint;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/Frequency.h"
 #include "lanes/Schedule.h"
+#include "plan/Study.h"
 
 namespace weft {
 
@@ -13,6 +13,8 @@ struct Candidate {
   /// The expected speed-up over the loop as Clang compiles it, and over the best that plans for the
   /// loops inside it would make of it.
   double Gain = 1, GainOverInner = 1;
+  /// The expected cycles for one iteration of the original loop.
+  double Cycles = 0;
   /// Whether the guard may well fail every time.
   bool IsDoubtful = false;
   /// What stays in iteration order, if anything does.
@@ -20,9 +22,6 @@ struct Candidate {
   /// What the plan rests on and does, in words that follow "runs on 8 lanes".
   std::string Description;
 };
-
-/// What is known about the loops inside the one being planned, by header.
-using Profiles = DenseMap<const BasicBlock *, LoopProfile>;
 
 /// Makes a plan for `L`, without changing its function, or says why there is none.
 Obstacle planLoop(Loop &L, const Profiles &Inner, const Options &Choices,

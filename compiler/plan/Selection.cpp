@@ -32,7 +32,7 @@ public:
                                                    "processor with vector registers"};
   }
 
-  std::vector<std::unique_ptr<Candidate>> run() {
+  std::vector<LoopPlans> run() {
     const LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
     for (Loop *L : reverse(Loops)) {
       consider(*L);
@@ -98,27 +98,62 @@ private:
     return {std::move(C), {}};
   }
 
-  /// `Covering` is a loop around `L` whose plan makes one for `L` needless.
+  /// `Covering` is a loop around `L` whose plan for lanes makes one for `L` needless.
   void decide(Loop &L, const Loop *Covering) {
+    LoopPlans Own{&L, decideOnLanes(L, Covering), Choices.offloads() ? decideOnDevices(L) : nullptr,
+                  Known.lookup(L.getHeader()).ClangGain};
+    if (Own.Lanes && !Own.Lanes->IsDoubtful && !Choices.Force)
+      Covering = &L;
+    const bool HasPlan = Own.Lanes || Own.Device;
+    const size_t Position = Chosen.size();
+    if (HasPlan)
+      Chosen.push_back(std::move(Own));
+    for (Loop *Inner : L)
+      decide(*Inner, Covering);
+    if (HasPlan)
+      for (const LoopPlans &Inner : drop_begin(Chosen, Position + 1)) {
+        Chosen[Position].HasSitesInside = true;
+        Chosen[Position].HasKernelsInside |= Inner.Device != nullptr;
+      }
+  }
+
+  std::unique_ptr<Candidate> decideOnLanes(const Loop &L, const Loop *Covering) {
     Outcome &Own = Outcomes[&L];
     if (Covering) {
       report<OptimizationRemarkMissed>(
           L, "OuterLoopOnLanes",
           "each lane runs this loop for itself, since the loop around it" + lineOf(*Covering) +
               " is on lanes");
-    } else if (!Own.Plan) {
-      report<OptimizationRemarkMissed>(L, Own.Why.Name, "loop left as it is: " + Own.Why.Reason);
-    } else {
+      return nullptr;
+    }
+    if (Own.Plan)
       report<OptimizationRemark>(
           L, "OnLanes",
           formatv("loop runs on {0} lanes{1}", Own.Plan->OnLanes.Width, Own.Plan->Description));
-      const Candidate &C = *Own.Plan;
-      if (!C.IsDoubtful && !Choices.Force)
-        Covering = &L;
-      Chosen.push_back(std::move(Own.Plan));
+    else
+      report<OptimizationRemarkMissed>(L, Own.Why.Name, "loop left as it is: " + Own.Why.Reason);
+    return std::move(Own.Plan);
+  }
+
+  /// Every level gets a kernel, since only the running program knows which has enough iterations.
+  std::unique_ptr<Offload> decideOnDevices(Loop &L) {
+    if (const Loop *Outer = CollapsedInto.lookup(L.getHeader())) {
+      report<OptimizationRemark>(
+          L, "Collapsed",
+          "each iteration is a work-item of the kernel of the loop around it" + lineOf(*Outer));
+      return nullptr;
     }
-    for (Loop *Inner : L)
-      decide(*Inner, Covering);
+    auto O = std::make_unique<Offload>();
+    if (Obstacle Why =
+            WholeFunction ? WholeFunction : planOffload(L, Known, Choices, Analyses, *O)) {
+      report<OptimizationRemarkMissed>(L, Why->Name, "loop stays off devices: " + Why->Reason);
+      return nullptr;
+    }
+    report<OptimizationRemark>(L, "OnDevices", "loop has a kernel for devices" + O->Description);
+    if (!O->IsDoubtful && !Choices.Force)
+      for (const BasicBlock *Header : O->Points.Originals)
+        CollapsedInto[Header] = &L;
+    return O;
   }
 
   static std::string lineOf(const Loop &L) {
@@ -129,7 +164,8 @@ private:
   template <typename Remark> void report(const Loop &L, StringRef Name, const std::string &Text) {
     // Inlining and unswitching copy loops; one remark for each position and outcome is enough.
     const DebugLoc Start = sourceLocationOf(L);
-    if (!Remarks.enabled() || (directivesOf(L).Synthetic && Name != "OnLanes") ||
+    if (!Remarks.enabled() ||
+        (directivesOf(L).Synthetic && Name != "OnLanes" && Name != "OnDevices") ||
         (Start && !Said.insert(formatv("{0}:{1}:{2}:{3}", Start->getFilename(), Start.getLine(),
                                        Start.getCol(), Text)
                                    .str())
@@ -145,14 +181,15 @@ private:
   Obstacle WholeFunction;
   Profiles Known;
   DenseMap<const Loop *, Outcome> Outcomes;
+  DenseMap<const BasicBlock *, const Loop *> CollapsedInto;
   StringSet<> Said;
-  std::vector<std::unique_ptr<Candidate>> Chosen;
+  std::vector<LoopPlans> Chosen;
 };
 
 } // namespace
 
-std::vector<std::unique_ptr<Candidate>> selectPlans(Function &F, const Options &Choices,
-                                                    FunctionAnalysisManager &Analyses) {
+std::vector<LoopPlans> selectPlans(Function &F, const Options &Choices,
+                                   FunctionAnalysisManager &Analyses) {
   return Selector(F, Choices, Analyses).run();
 }
 

@@ -1,12 +1,27 @@
 #pragma once
 
+#include "offload/Offload.h"
 #include "plan/Planner.h"
 
 namespace weft {
 
-/// Considers every level of every nest in `F`, and returns the plans worth installing. Each loop
-/// gets a remark. `F` must have its loops in simplified and LCSSA form, and is not changed.
-std::vector<std::unique_ptr<Candidate>> selectPlans(Function &F, const Options &Choices,
-                                                    FunctionAnalysisManager &Analyses);
+/// The plans to install for one loop; at least one is there.
+struct LoopPlans {
+  const Loop *Source;
+  std::unique_ptr<Candidate> Lanes;
+  std::unique_ptr<Offload> Device;
+  /// What Clang's vectorizer is expected to make of the original loop.
+  double ClangGain = 1;
+  /// Whether loops inside it have plans, and plans for devices.
+  bool HasSitesInside = false, HasKernelsInside = false;
+};
+
+using ModulePlans = MapVector<Function *, std::vector<LoopPlans>>;
+
+/// Considers every level of every nest in `F`, and returns the plans worth installing, outer loops
+/// first. Each loop gets a remark. `F` must have its loops in simplified and LCSSA form, and is not
+/// changed.
+std::vector<LoopPlans> selectPlans(Function &F, const Options &Choices,
+                                   FunctionAnalysisManager &Analyses);
 
 } // namespace weft

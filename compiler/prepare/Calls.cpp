@@ -122,7 +122,7 @@ bool isClonable(Function &Callee, const Function &Caller, FunctionAnalysisManage
          });
 }
 
-Obstacle inlineCallees(Draft &D) {
+Obstacle inlineCallees(Draft &D, bool KeepClonable) {
   constexpr unsigned MaxDepth = 6;
   for (unsigned Depth = 0; Depth < MaxDepth; ++Depth) {
     SmallVector<CallInst *> Calls;
@@ -130,7 +130,8 @@ Obstacle inlineCallees(Draft &D) {
       if (auto *Call = dyn_cast<CallInst>(&I))
         if (Function *Callee = Call->getCalledFunction();
             Callee && canBeCopied(*Callee, D.function(), D.analyses()) &&
-            (!Call->willReturn() || !isClonable(*Callee, D.function(), D.analyses())))
+            (!KeepClonable || !Call->willReturn() ||
+             !isClonable(*Callee, D.function(), D.analyses())))
           Calls.push_back(Call);
     if (Calls.empty())
       break;

@@ -12,6 +12,6 @@ bool isClonable(Function &Callee, const Function &Caller, FunctionAnalysisManage
 void reduceToScalars(const Scratch &Code);
 
 /// Inlines the callees whose memory accesses the analysis has to see.
-Obstacle inlineCallees(Draft &D);
+Obstacle inlineCallees(Draft &D, bool KeepClonable);
 
 } // namespace weft

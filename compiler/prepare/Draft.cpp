@@ -145,9 +145,9 @@ bool Draft::isStillLoop() const {
          loops().isLoopHeader(Header);
 }
 
-void Draft::require(Value *Condition) { declineUnless(Condition, guardEnd()); }
+void Draft::require(Value *Condition) { require(Condition, guardEnd()); }
 
-void Draft::requireFirst(Value *Condition) {
+Instruction *Draft::computeEarly(ArrayRef<Value *> Values) {
   BasicBlock &Entry = function().getEntryBlock();
   Instruction *At = &Entry.getTerminator()->getSuccessor(0)->front();
   SetVector<Instruction *> Movable;
@@ -164,16 +164,17 @@ void Draft::requireFirst(Value *Condition) {
       Self(Self, Operand);
     Movable.insert(I);
   };
-  Collect(Collect, Condition);
+  for (Value *V : Values)
+    Collect(Collect, V);
   for (Instruction *I : Movable)
     if (I == At)
       At = At->getNextNode();
     else if (!dominators().dominates(I, At))
       I->moveBefore(At->getIterator());
-  declineUnless(Condition, At);
+  return At;
 }
 
-void Draft::declineUnless(Value *Condition, Instruction *At) {
+void Draft::require(Value *Condition, Instruction *At) {
   if (PatternMatch::match(Condition, PatternMatch::m_One()))
     return;
   AlwaysDeclines |= PatternMatch::match(Condition, PatternMatch::m_Zero());

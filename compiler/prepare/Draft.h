@@ -37,8 +37,11 @@ public:
 
   /// Makes the original loop run instead unless `Condition` holds. Ends references to analyses.
   void require(Value *Condition);
-  /// The same, but ahead of every other test that computing `Condition` does not rest on.
-  void requireFirst(Value *Condition);
+  void require(Value *Condition, Instruction *At);
+
+  /// Computes `Values` as early in the guard as is safe, and returns the point where all are known.
+  /// Tests that they rest on may come later, and until then they may be wrong.
+  Instruction *computeEarly(ArrayRef<Value *> Values);
 
   /// The value in the user's function that `V` is a copy of, if it is one.
   [[nodiscard]] Value *originOf(const Value *V) const { return Origins.lookup(V); }
@@ -94,7 +97,6 @@ public:
 private:
   Draft(Loop &Source, FunctionType *Type, FunctionAnalysisManager &Analyses);
   void copy(ArrayRef<Instruction *> Context);
-  void declineUnless(Value *Condition, Instruction *At);
 
   struct KeepsKey : ValueMapConfig<const Value *> {
     enum : bool { FollowRAUW = false };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 namespace weft {
 
 /// The user's choices, as the driver passes them on.
@@ -8,6 +10,12 @@ struct Options {
   bool Force = false;
   /// The number of lanes wherever that many are legal; 0 leaves it to the cost model.
   unsigned Width = 0;
+  /// The forms of device kernels to embed.
+  bool OpenCL = false, Cuda = false;
+  /// Where a program looks for the runtime library if the system's loader does not find it.
+  std::string RuntimePath;
+
+  [[nodiscard]] bool offloads() const { return OpenCL || Cuda; }
 };
 
 } // namespace weft

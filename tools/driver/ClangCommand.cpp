@@ -21,9 +21,13 @@ static void appendQuietly(Command &C, const Arguments &Flags) {
 
 /// Loads the plugin into the front end and into the optimizer. A plain -mllvm would also reach the
 /// assembler and an LTO link, which do not load the plugin and so reject its options.
-static Arguments pluginFlags(const WeftFlags &Weft, const std::string &Plugin) {
+static Arguments pluginFlags(const WeftFlags &Weft, const fs::path &Driver) {
+  const std::string Plugin = findPlugin(Driver);
   Arguments Flags = {"-fplugin=" + Plugin, "-fpass-plugin=" + Plugin};
-  for (const std::string &Option : Weft.pluginOptions())
+  Arguments Options = Weft.pluginOptions();
+  if (!Weft.Offload.empty())
+    Options.push_back("-weft-runtime=" + runtimeLibrary(Driver).string());
+  for (const std::string &Option : Options)
     Flags.insert(Flags.end(), {"-Xclang", "-mllvm", "-Xclang", Option});
   return Flags;
 }
@@ -44,7 +48,7 @@ Command buildClangCommand(const Invocation &Call, const fs::path &Driver, bool C
 
   Arguments Libraries;
   if (!Call.Weft.Off && !Call.RunsInnerTool) {
-    appendQuietly(C, pluginFlags(Call.Weft, findPlugin(Driver)));
+    appendQuietly(C, pluginFlags(Call.Weft, Driver));
     Libraries = openMPRuntimeFlags(Call, Clang);
   }
 

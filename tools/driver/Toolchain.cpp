@@ -31,6 +31,10 @@ fs::path findPlugin(const fs::path &Driver) {
   return Plugin;
 }
 
+fs::path runtimeLibrary(const fs::path &Driver) {
+  return Driver.parent_path().parent_path() / "lib/libweft.so.1";
+}
+
 /// The folder above the `bin` that really holds \p Program.
 static fs::path prefixOf(const fs::path &Program) {
   std::error_code Ignored;

@@ -13,6 +13,9 @@ std::filesystem::path findDriver();
 /// The plugin, in the same tree as \p Driver.
 std::filesystem::path findPlugin(const std::filesystem::path &Driver);
 
+/// Where offload builds look for the runtime library if the system does not have it.
+std::filesystem::path runtimeLibrary(const std::filesystem::path &Driver);
+
 /// A Clang of the version that the plugin was built for: the one in WEFT_CLANG if that is set, else
 /// the first of the one beside \p Driver, the one that Weft was built with, and those on PATH.
 std::filesystem::path findClang(const std::filesystem::path &Driver);

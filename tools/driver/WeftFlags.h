@@ -14,6 +14,8 @@ struct WeftFlags {
   bool Force = false;
   /// The number of lanes, or 0 to let the cost model choose.
   unsigned Width = 0;
+  /// The drivers for which to embed kernels, separated by commas.
+  std::string Offload;
 
   /// Records \p Argument and returns true if it is a `--weft-*` flag. Throws UsageError if it is
   /// not a valid one.

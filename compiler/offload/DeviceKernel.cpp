@@ -1,0 +1,224 @@
+#include "offload/DeviceKernel.h"
+
+#include "offload/Addresses.h"
+#include "offload/Partials.h"
+#include "offload/Repeat.h"
+#include "prepare/Errno.h"
+
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+namespace weft {
+namespace {
+
+/// OpenCL promises room for 1,024 bytes of arguments.
+constexpr unsigned MaxParameters = 128;
+
+/// The operands of `I` whose value only the linker or the loader knows.
+auto addressConstants(Instruction &I) {
+  return make_filter_range(isa<CallBase>(I) ? cast<CallBase>(I).args() : I.operands(),
+                           [](const Use &U) { return isa<GlobalValue, ConstantExpr>(U); });
+}
+
+Obstacle screenKernel(const Draft &D, const Kernel &K) {
+  // A device reports only that some iteration failed, which leaves no doubt about `sqrt` alone.
+  if (any_of(instructions(K.function()), isErrnoStore))
+    for (const Instruction &I : instructions(D.function()))
+      if (const auto *Call = dyn_cast<CallBase>(&I); Call && checkedFunction(*Call))
+        return Refusal{"Errno", "`" + checkedFunction(*Call)->getName().str() + "`" +
+                                    describeLine(I) +
+                                    " may set `errno`, which a device cannot; -fno-math-errno "
+                                    "would waive that"};
+  for (const Argument &Parameter : K.function().args())
+    if (!fitsInWord(*Parameter.getType()))
+      return Refusal{"UnsupportedType", "it takes a value of more than 64 bits from outside"};
+  return std::nullopt;
+}
+
+class Lowering {
+public:
+  Lowering(const Draft &D, const Kernel &K, const Collapse &Points, DeviceKernel &Result)
+      : D(D), K(K), Points(Points), Result(Result), Builder(D.function().getContext()) {}
+
+  Obstacle run(const Options &Choices) {
+    if (Obstacle Why = screenAccesses(K.function(), Result.Asks.Flags))
+      return Why;
+    collectScalars();
+    declare();
+    Function &F = Code->function();
+    if (F.arg_size() > MaxParameters)
+      return Refusal{"TooLarge", "it takes more arrays and values than a device's kernel can"};
+    emitBody();
+    if (Obstacle Why = settleArithmetic(F, *D.Where.Header->getParent(), D.analyses(), Result.Asks))
+      return Why;
+    if (Obstacle Why = screenKernel(D, K))
+      return Why;
+    stripDebugInfo(F);
+    translateAddresses(F, Memory);
+    for (Instruction &I : instructions(F))
+      I.dropUnknownNonDebugMetadata();
+    Code->tidy();
+    if (verifyFunction(F))
+      return Refusal{"InternalError", "Weft made invalid code for it, which is a bug"};
+    Code->run(EarlyCSEPass());
+    Code->run(InstCombinePass());
+    Code->run(SimplifyCFGPass());
+    return write(*extract(), Choices);
+  }
+
+private:
+  void collectScalars() {
+    SetVector<Value *> Scalars;
+    for (PHINode *Phi : K.Carried)
+      if (!neutralStart(K, *Phi))
+        Scalars.insert(Phi);
+    Scalars.insert_range(K.Inputs);
+    Scalars.insert_range(
+        make_filter_range(Points.Extents, [](Value *V) { return !isa<ConstantInt>(V); }));
+    for (Instruction &I : instructions(K.function()))
+      Scalars.insert_range(addressConstants(I));
+    Result.Scalars =
+        to_vector(make_filter_range(Scalars, [](Value *V) { return fitsInWord(*V->getType()); }));
+  }
+
+  [[nodiscard]] bool looksUp() const { return (Result.Asks.Flags & abi::LooksUp) != 0; }
+
+  void declare() {
+    Type *Word = Builder.getInt64Ty();
+    Type *Buffer = Builder.getPtrTy(DeviceMemory);
+    SmallVector<Type *> Types{Word, Word, Buffer};
+    if (!K.Carried.empty())
+      Types.append({Buffer, Word});
+    if (looksUp())
+      Types.push_back(Buffer);
+    for (size_t Each = 0; Each < Result.Extents.size(); ++Each)
+      Types.append({Buffer, Word});
+    Types.append(Result.Scalars.size(), Word);
+    Code = std::make_unique<Scratch>(FunctionType::get(Builder.getVoidTy(), Types, false),
+                                     "weft.device", D.function(), D.analyses());
+  }
+
+  void emitBody() {
+    Function &F = Code->function();
+    Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "entry", &F));
+    Argument *Next = F.arg_begin();
+    Value *Items = Next++;
+    Value *Phase = Next++;
+    Memory.Control = Next++;
+    Value *Partials = K.Carried.empty() ? nullptr : Next++;
+    Value *AllPoints = K.Carried.empty() ? nullptr : Next++;
+    Memory.Heap = looksUp() ? Next++ : nullptr;
+    for (size_t Each = 0; Each < Result.Extents.size(); ++Each, Next += 2)
+      Memory.Buffers.emplace_back(Next, Next + 1);
+    for (Value *Scalar : Result.Scalars)
+      Values[Scalar] = fromWord(Builder, Next++, Scalar->getType());
+
+    CallInst *Item =
+        Builder.CreateCall(F.getParent()->getOrInsertFunction(ItemFunction, Builder.getInt64Ty()));
+    Item->setDoesNotAccessMemory();
+    leaveIf(Builder, Builder.CreateICmpUGE(Item, Items), [&] { Builder.CreateRetVoid(); });
+    if (Partials)
+      leaveIf(Builder, Builder.CreateIsNotNull(Phase), [&] {
+        const Partial Combined =
+            combinePartials(Builder, K, loadPartial(Builder, K, Partials, Item), Partials,
+                            Builder.CreateAdd(Item, Items), Items, AllPoints);
+        storePartial(Builder, Combined, Partials, Item);
+        Builder.CreateRetVoid();
+      });
+    emitPoint(Item, Partials);
+  }
+
+  /// A value that is too wide to be passed is refused later.
+  Value *valueOf(Value *V) {
+    return isa<ConstantInt>(V) ? V : Values.lookup_or(V, PoisonValue::get(V->getType()));
+  }
+
+  void emitPoint(Value *Item, Value *Partials) {
+    SmallVector<Value *> Coordinates(Points.Extents.size());
+    Value *Index = Item;
+    for (auto [Coordinate, Extent] : zip(reverse(Coordinates), reverse(Points.Extents))) {
+      Value *Quotient = Builder.CreateUDiv(Index, valueOf(Extent));
+      Coordinate = Builder.CreateSub(Index, Builder.CreateMul(Quotient, valueOf(Extent)));
+      Index = Quotient;
+    }
+    SmallVector<Value *> Arguments{Index, Index};
+    for (PHINode *Phi : K.Carried)
+      Arguments.push_back(neutralStart(K, *Phi) ? neutralStart(K, *Phi) : valueOf(Phi));
+    for (Value *Input : K.Inputs)
+      Arguments.push_back(valueOf(Input));
+    CallInst *Call = Builder.CreateCall(&K.function(), Arguments);
+    Partial Results;
+    for (unsigned Position = 0; Position < K.Carried.size(); ++Position)
+      Results.push_back(Builder.CreateExtractValue(Call, Position));
+    storePartial(Builder, Results, Partials, Item);
+    Builder.CreateRetVoid();
+    inlineCall(*Call);
+
+    for (Instruction &I : make_early_inc_range(instructions(Code->function()))) {
+      for (Use &Operand : addressConstants(I))
+        Operand = valueOf(Operand);
+      if (const auto *Marker = dyn_cast<CallInst>(&I);
+          Marker && Marker->getCalledOperand()->getName() == CoordinateFunction) {
+        I.replaceAllUsesWith(Coordinates[cast<ConstantInt>(I.getOperand(0))->getZExtValue()]);
+        I.eraseFromParent();
+      }
+    }
+    Code->tidy();
+  }
+
+  /// A module with nothing but the kernel.
+  [[nodiscard]] std::unique_ptr<Module> extract() const {
+    Function &F = Code->function();
+    auto Alone = std::make_unique<Module>("weft", F.getContext());
+    Alone->setDataLayout(F.getDataLayout());
+    Alone->setTargetTriple(F.getParent()->getTargetTriple());
+    Function *Copy = Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage,
+                                      abi::KernelName, *Alone);
+    ValueToValueMapTy Copies;
+    for (auto [Parameter, Twin] : zip(F.args(), Copy->args()))
+      Copies[&Parameter] = &Twin;
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I))
+        if (const Function *Callee = Call->getCalledFunction())
+          Copies[Callee] = Alone
+                               ->getOrInsertFunction(Callee->getName(), Callee->getFunctionType(),
+                                                     Callee->getAttributes())
+                               .getCallee();
+    SmallVector<ReturnInst *> Returns;
+    CloneFunctionBodyInto(*Copy, F, Copies, RF_NoModuleLevelChanges, Returns);
+    return Alone;
+  }
+
+  Obstacle write(const Module &Alone, const Options &Choices) {
+    if (Choices.OpenCL && (Result.Lacks = writeOpenCL(Alone, Result.OpenCL)))
+      Result.OpenCL.clear();
+    if (Obstacle Why = Choices.Cuda ? writePtx(Alone, Result.Ptx) : std::nullopt) {
+      Result.Ptx.clear();
+      Result.Lacks = Why;
+    }
+    return Result.OpenCL.empty() && Result.Ptx.empty() ? Result.Lacks : std::nullopt;
+  }
+
+  const Draft &D;
+  const Kernel &K;
+  const Collapse &Points;
+  DeviceKernel &Result;
+  IRBuilder<> Builder;
+  std::unique_ptr<Scratch> Code;
+  Windows Memory{};
+  /// What stands in the kernel for each scalar.
+  DenseMap<Value *, Value *> Values;
+};
+
+} // namespace
+
+Obstacle lowerForDevices(const Draft &D, const Kernel &K, const Collapse &Points,
+                         const Options &Choices, DeviceKernel &Result) {
+  return Lowering(D, K, Points, Result).run(Choices);
+}
+
+} // namespace weft

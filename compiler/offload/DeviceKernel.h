@@ -1,0 +1,25 @@
+#pragma once
+
+#include "device/Text.h"
+#include "offload/Footprint.h"
+#include "support/Options.h"
+
+namespace weft {
+
+/// A kernel in the forms that drivers take, with the parameters that abi::Kernel describes.
+struct DeviceKernel {
+  std::string OpenCL, Ptx;
+  /// Why a form that the user asked for is missing, if the other is there.
+  Obstacle Lacks;
+  Demands Asks;
+  SmallVector<Extent> Extents;
+  /// Values of the draft, and constants that hold addresses. A carried variable stands for its
+  /// initial value, and a strip buffer for its address.
+  SmallVector<Value *> Scalars;
+};
+
+/// Fills in `Result`, whose extents are set. `K` has been collapsed, and is not changed.
+Obstacle lowerForDevices(const Draft &D, const Kernel &K, const Collapse &Points,
+                         const Options &Choices, DeviceKernel &Result);
+
+} // namespace weft

@@ -1,0 +1,220 @@
+#include "offload/Launcher.h"
+
+#include "lanes/Polish.h"
+#include "lanes/Vectors.h"
+#include "offload/Partials.h"
+#include "offload/Repeat.h"
+
+#include "llvm/IR/Verifier.h"
+
+namespace weft {
+namespace {
+
+class LauncherEmitter {
+public:
+  LauncherEmitter(const Offload &O, Value *Visit, RuntimeLink &Link)
+      : O(O), D(*O.Copy), P(O.Stages), Visit(Visit), Link(Link), Builder(Visit->getContext()),
+        Word(Builder.getInt64Ty()) {}
+
+  std::optional<Runner> emit() {
+    declare();
+    Function &F = Code->function();
+    Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "entry", &F));
+    Builder.SetCurrentDebugLocation(giveDebugScope(F, D.Source));
+    Argument *Parameter = F.arg_begin();
+    Count = Parameter;
+    for (Value *Each : concat<Value *>(Result.Carried, Result.Inputs))
+      Values[Each] = ++Parameter;
+
+    for (AllocaInst *Buffer : Buffers)
+      Values[Buffer] = scratch(laneStrideOf(*Buffer));
+    if (P.Inspector)
+      inspect(*P.Inspector);
+    if (P.Before)
+      runOnHost(*P.Before);
+    launch();
+    finish();
+
+    if (verifyFunction(F) ||
+        !all_of(StageCalls, [](CallInst *Call) { return inlineCall(*Call); }) || verifyFunction(F))
+      return std::nullopt;
+    polish(*Code);
+    Result.Code = &Code->release();
+    return Result;
+  }
+
+private:
+  void declare() {
+    SetVector<Value *> Inputs;
+    auto Need = [&](Value *V) {
+      if (auto *Buffer = dyn_cast_or_null<AllocaInst>(V))
+        Buffers.insert(Buffer);
+      else if (V && !isa<Constant>(V))
+        Inputs.insert(V);
+    };
+    Need(Visit);
+    for (const Stage *Each : P.stages()) {
+      append_range(Result.Carried, Each->Carried);
+      for_each(Each->Inputs, Need);
+    }
+    for_each(O.Points.Extents, Need);
+    for (const Extent &E : O.Code.Extents)
+      for_each(std::array{E.Low, E.High}, Need);
+    Result.Inputs.assign(Inputs.begin(), Inputs.end());
+
+    SmallVector<Type *> Types{Word};
+    for (const PHINode *Phi : Result.Carried)
+      Types.push_back(Phi->getType());
+    Type *Returned = StructType::get(Builder.getContext(), Types);
+    for (const Value *Input : Inputs)
+      Types.push_back(Input->getType());
+    Code = std::make_unique<Scratch>(FunctionType::get(Returned, Types, false),
+                                     D.Where.Header->getParent()->getName() + ".launch",
+                                     D.function(), D.analyses());
+    Code->function().addFnAttr(Attribute::NoInline);
+  }
+
+  Value *valueOf(Value *V) const { return isa<Constant>(V) ? V : Values.at(V); }
+  template <typename Range> SmallVector<Value *> valuesOf(const Range &Each) const {
+    return map_to_vector(Each, [&](Value *V) { return valueOf(V); });
+  }
+
+  void returnState(Value *Done) {
+    SmallVector<Value *> Returned{Done};
+    append_range(Returned, valuesOf(Result.Carried));
+    Builder.CreateAggregateRet(Returned.data(), Returned.size());
+  }
+
+  /// Only while no stage has had an effect.
+  void declineIf(Value *Condition) {
+    leaveIf(Builder, Condition, [&] { returnState(Builder.getInt64(0)); });
+  }
+
+  Value *scratch(uint64_t BytesEach) {
+    Value *Memory = Link.call(Builder, offsetof(abi::Calls, Scratch), Builder.getPtrTy(),
+                              {valueOf(Visit), Count, Builder.getInt64(BytesEach)});
+    declineIf(Builder.CreateIsNull(Memory));
+    return Memory;
+  }
+
+  [[nodiscard]] Steps iterations() { return {Builder.getInt64(0), Builder.getInt64(1), Count}; }
+
+  Value *call(const Stage &S, Value *Index, ArrayRef<Value *> Carried) {
+    SmallVector<Value *> Arguments{Index, Index};
+    append_range(Arguments, Carried);
+    append_range(Arguments, valuesOf(S.Inputs));
+    return StageCalls.emplace_back(Builder.CreateCall(&S.function(), Arguments));
+  }
+
+  void setCarried(const Stage &S, ArrayRef<Value *> Last) {
+    for (auto [Phi, V] : zip_equal(S.Carried, Last))
+      Values[Phi] = V;
+  }
+
+  void runOnHost(const Stage &S) {
+    auto Round = [&](Value *Index, ArrayRef<Value *> Carried) {
+      Value *Returned = call(S, Index, Carried);
+      SmallVector<Value *> Next;
+      for (unsigned Position = 0; Position < Carried.size(); ++Position)
+        Next.push_back(Builder.CreateExtractValue(Returned, Position));
+      return Next;
+    };
+    setCarried(S, repeat(Builder, iterations(), valuesOf(S.Carried), Round));
+  }
+
+  void inspect(const Kernel &Inspector) {
+    SmallVector<Value *> Spans;
+    for (size_t Span = 0; Span < P.Checks.Spans.size(); ++Span)
+      Spans.push_back(scratch(sizeof(abi::Range)));
+    repeat(Builder, iterations(), {}, [&](Value *Index, ArrayRef<Value *>) {
+      Value *Found = call(Inspector, Index, {});
+      declineIf(Builder.CreateExtractValue(Found, 0));
+      for (auto [Span, Array] : enumerate(Spans))
+        storePartial(Builder,
+                     {Builder.CreateExtractValue(Found, 1 + (2 * Span)),
+                      Builder.CreateExtractValue(Found, 2 + (2 * Span))},
+                     Array, Index);
+      return SmallVector<Value *>();
+    });
+    for (const auto &[A, B] : P.Checks.Disjoint) {
+      // The collapse has compared the points of one iteration only where they share a pointer.
+      const bool Strict = !O.Points.Extents.empty() && P.Checks.Families[A] != P.Checks.Families[B];
+      declineIf(Builder.CreateIsNull(
+          Link.call(Builder, offsetof(abi::Calls, AreDisjoint), Builder.getInt32Ty(),
+                    {Spans[A], Spans[B], Count, Builder.getInt32(Strict ? 1 : 0)})));
+    }
+  }
+
+  Value *wordsOnStack(const SmallVector<Value *> &Words) {
+    Value *Array = stackVariable(Builder, ArrayType::get(Word, Words.size()));
+    storePartial(Builder, Words, Array, Builder.getInt64(0));
+    return Array;
+  }
+
+  Value *ranges() {
+    SmallVector<Value *> Ends;
+    for (const Extent &E : O.Code.Extents)
+      if (E.Buffer)
+        Ends.append({valueOf(E.Buffer),
+                     Builder.CreatePtrAdd(
+                         valueOf(E.Buffer),
+                         Builder.CreateMul(Count, Builder.getInt64(laneStrideOf(*E.Buffer))))});
+      else
+        Ends.append({valueOf(E.Low), valueOf(E.High)});
+    return wordsOnStack(Ends);
+  }
+
+  void launch() {
+    const Kernel &K = P.Parallel;
+    Value *Points = Count;
+    for (Value *Extent : O.Points.Extents)
+      Points = Builder.CreateMul(Points, valueOf(Extent));
+    Value *Partials = stackVariable(Builder, Builder.getPtrTy());
+    Value *Left = Link.call(
+        Builder, offsetof(abi::Calls, Launch), Word,
+        {valueOf(Visit), Points, ranges(), wordsOnStack(valuesOf(O.Code.Scalars)), Partials});
+    Value *Failed = Builder.CreateIsNeg(Left);
+    if (P.Before)
+      leaveIf(Builder, Failed, [&] {
+        const DenseMap<Value *, Value *> Saved = Values;
+        runOnHost(K);
+        finish();
+        Values = Saved;
+      });
+    else
+      declineIf(Failed);
+    if (!K.Carried.empty())
+      setCarried(K, combinePartials(Builder, K, valuesOf(K.Carried),
+                                    Builder.CreateLoad(Builder.getPtrTy(), Partials),
+                                    Builder.getInt64(0), Builder.getInt64(1), Left));
+  }
+
+  void finish() {
+    if (P.After)
+      runOnHost(*P.After);
+    returnState(Count);
+  }
+
+  const Offload &O;
+  const Draft &D;
+  const Plan &P;
+  Value *Visit;
+  RuntimeLink &Link;
+  IRBuilder<> Builder;
+  Type *Word;
+  Runner Result{};
+  std::unique_ptr<Scratch> Code;
+  Value *Count = nullptr;
+  SmallVector<CallInst *> StageCalls;
+  SetVector<AllocaInst *> Buffers;
+  /// What stands here for the draft's inputs and buffers, and now for its carried variables.
+  DenseMap<Value *, Value *> Values;
+};
+
+} // namespace
+
+std::optional<Runner> emitLauncher(const Offload &O, Value *Visit, RuntimeLink &Link) {
+  return LauncherEmitter(O, Visit, Link).emit();
+}
+
+} // namespace weft

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lanes/Strips.h"
+#include "offload/Offload.h"
+#include "offload/RuntimeLink.h"
+
+namespace weft {
+
+/// The runner that launches the kernel and runs the other stages around it, on the host. It runs
+/// all iterations or none. `Visit` is the draft's value for the abi::Visit.
+std::optional<Runner> emitLauncher(const Offload &O, Value *Visit, RuntimeLink &Link);
+
+} // namespace weft

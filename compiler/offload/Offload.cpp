@@ -1,0 +1,118 @@
+#include "offload/Offload.h"
+
+#include "analysis/ScalarCost.h"
+#include "plan/Guard.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace weft {
+namespace {
+
+/// Whether the nest is known to take less time than a launch.
+bool isTiny(const Draft &D, double Cycles) {
+  constexpr double Launch = 30000;
+  ScalarEvolution &SE = D.evolution();
+  const unsigned Trips =
+      std::min(SE.getSmallConstantMaxTripCount(&D.loop()) - 1,
+               D.ofSource<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&D.Source) - 1) +
+      1;
+  const auto Nest = D.loop().getLoopsInPreorder();
+  return Trips != 0 && Trips * Cycles < Launch &&
+         all_of(
+             drop_begin(Nest),
+             [&](const Loop *L) {
+               return SE.getSmallConstantMaxTripCount(L) - 1 < profileOf(*L).Trips;
+             });
+}
+
+std::string describe(const Offload &O, const Study &S) {
+  SmallVector<std::string> Clauses;
+  if (O.Code.Lacks)
+    Clauses.push_back(std::string(O.Code.Ptx.empty() ? "not for CUDA" : "not for OpenCL") +
+                      ", since " + O.Code.Lacks->Reason);
+  for (const DebugLoc &Position : O.Points.Positions)
+    Clauses.push_back("the loop inside it" +
+                      (Position ? " (line " + std::to_string(Position.getLine()) + ")" : "") +
+                      " is collapsed into it");
+  append_range(Clauses, S.Why.describe());
+  if ((O.Code.Asks.Flags & abi::LooksUp) != 0)
+    Clauses.emplace_back("memory whose address comes from data is sent as the kernel asks for it");
+  if (const std::optional<Refusal> Ordered = S.whatIsOrdered())
+    Clauses.push_back("part of it runs in order on the host, since " + Ordered->Reason);
+  return Clauses.empty() ? "" : "; " + join(Clauses, "; ");
+}
+
+void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
+  Draft &D = *O.Copy;
+  // Stamps count iterations in 32 bits, and the number of points must not overflow.
+  const uint64_t MaxCount =
+      O.Stages.Parallel.Choices.empty() && O.Points.Extents.empty() ? INT64_MAX : INT32_MAX;
+  installGuard(D, Tests, S.Limits, {D.LeavesLast ? 2 : 1, MaxCount}, S.Why.AssumesWorksharing);
+  for (Value *Requirement : O.Points.Requirements)
+    D.require(Requirement);
+  IRBuilder<> Builder(D.guardEnd());
+  Value *Points = D.Count;
+  Value *Overflows = Builder.getFalse();
+  for (Value *Extent : O.Points.Extents) {
+    Value *Product = Builder.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, Points, Extent);
+    Points = Builder.CreateExtractValue(Product, 0);
+    Overflows = Builder.CreateOr({Builder.CreateExtractValue(Product, 1),
+                                  Builder.CreateICmpSLT(Extent, Builder.getInt64(1)), Overflows});
+  }
+  D.require(Builder.CreateNot(Overflows));
+}
+
+Obstacle planDraft(const Options &Choices, Offload &O) {
+  Draft &D = *O.Copy;
+  O.Cycles = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
+  if (!Choices.Force && isTiny(D, O.Cycles))
+    return Refusal{"TooShort", "it takes less time than a launch"};
+  Study S(D, Pace::AnyOrder);
+  if (Obstacle Why = S.split())
+    return Why;
+  O.Points = chooseCollapse(S);
+  numberAccesses(S);
+  const Plan &P = O.Stages = S.outline();
+  constexpr double MaxShareOfHost = 0.6;
+  if (!Choices.Force && costOnHost(P.Before) + costOnHost(P.After) + costOnHost(P.Inspector) >
+                            MaxShareOfHost * O.Cycles) {
+    const Refusal Why = S.whatIsOrdered().value_or(
+        Refusal{"NotProfitable", "the host must first inspect addresses that come from memory"});
+    return Refusal{Why.Name, "too little of it could leave the host, since " + Why.Reason};
+  }
+  const std::vector<Condition> Tests = guardTests(D, S.Memory, S.Why);
+  if (Obstacle Why = screenTests(Tests.size()))
+    return Why;
+  if (!applyCollapse(P.Parallel, O.Points.Extents.size()))
+    return Refusal{"NothingToDo", "a loop inside it computes nothing that is used"};
+  O.Code.Extents = findExtents(S, O.Points, P.Parallel);
+  if (Obstacle Why = lowerForDevices(D, P.Parallel, O.Points, Choices, O.Code))
+    return Why;
+  O.IsDoubtful = S.Why.isDoubtful() || O.Points.IsDoubtful;
+  O.Description = describe(O, S);
+  guard(O, S, Tests);
+  if (D.AlwaysDeclines)
+    return Refusal{"Dependence", "its iterations touch the same elements"};
+  return std::nullopt;
+}
+
+} // namespace
+
+bool Offload::mayKeepData() const {
+  return Stages.stages().size() == 1 && Copy->RunsToEnd && !Copy->LeavesLast &&
+         (Code.Asks.Flags & abi::LooksUp) == 0;
+}
+
+Obstacle planOffload(Loop &L, const Profiles &Inner, const Options &Choices,
+                     FunctionAnalysisManager &Analyses, Offload &Result) {
+  return tryDrafts(L, Inner, Pace::AnyOrder, Analyses, [&](std::unique_ptr<Draft> Copy) {
+    Offload Attempt;
+    Attempt.Copy = std::move(Copy);
+    Obstacle Why = planDraft(Choices, Attempt);
+    if (!Why)
+      Result = std::move(Attempt);
+    return Why;
+  });
+}
+
+} // namespace weft

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "offload/DeviceKernel.h"
+
+namespace weft {
+
+/// A loop that can run on a device, ready to be installed. Its one strip is the whole loop.
+struct Offload {
+  std::unique_ptr<Draft> Copy;
+  Plan Stages;
+  DeviceKernel Code;
+  Collapse Points;
+  /// The expected cycles for one iteration of the original loop.
+  double Cycles = 0;
+  /// Whether the guard may well fail every time.
+  bool IsDoubtful = false;
+  /// What the plan rests on and does, in words that follow "has a kernel for devices".
+  std::string Description;
+
+  /// Whether a run on a device leaves none of the loop's accesses to the host, and all its memory
+  /// is known beforehand.
+  [[nodiscard]] bool mayKeepData() const;
+};
+
+/// Makes a plan for `L`, without changing its function, or says why there is none.
+Obstacle planOffload(Loop &L, const Profiles &Inner, const Options &Choices,
+                     FunctionAnalysisManager &Analyses, Offload &Result);
+
+} // namespace weft

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "support/Llvm.h"
+
+namespace weft {
+
+struct Steps {
+  Value *First, *Step, *End;
+};
+
+/// Emits a loop over First, First + Step, ... below End, at the end of the builder's block. `Round`
+/// gets the position and the carried values and returns the next ones; the last are the result.
+SmallVector<Value *> repeat(IRBuilder<> &Builder, Steps Over, ArrayRef<Value *> Initial,
+                            function_ref<SmallVector<Value *>(Value *, ArrayRef<Value *>)> Round);
+
+/// Ends the builder's block with a branch, and goes on in a new block. `Leave` fills and ends the
+/// block that runs instead if `Condition` holds.
+void leaveIf(IRBuilder<> &Builder, Value *Condition, function_ref<void()> Leave);
+
+} // namespace weft

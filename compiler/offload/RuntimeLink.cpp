@@ -1,0 +1,167 @@
+#include "offload/RuntimeLink.h"
+
+#include "offload/Repeat.h"
+
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+#include <dlfcn.h>
+
+namespace weft {
+
+// The records below list their fields in the order of these structures.
+static_assert(sizeof(abi::Kernel) == 48 && offsetof(abi::Kernel, PartialBytes) == 40);
+static_assert(sizeof(abi::Site) == 56 && offsetof(abi::Site, Flags) == 48);
+static_assert(sizeof(abi::Module) == 32 && offsetof(abi::Module, Staying) == 24);
+
+Value *loadShared(IRBuilder<> &Builder, Type *Ty, Value *Structure, size_t Offset) {
+  LoadInst *Load =
+      Builder.CreateLoad(Ty, Builder.CreatePtrAdd(Structure, Builder.getInt64(Offset)));
+  Load->setAtomic(AtomicOrdering::Unordered);
+  return Load;
+}
+
+GlobalVariable *RuntimeLink::moduleRecord() {
+  if (!Record) {
+    IRBuilder<> Builder(M.getContext());
+    Type *Pointer = Builder.getPtrTy();
+    Type *Ty =
+        StructType::get(Builder.getInt32Ty(), Builder.getInt32Ty(), Pointer, Pointer, Pointer);
+    Record = new GlobalVariable(M, Ty, false, GlobalValue::InternalLinkage, nullptr, "weft.module");
+    Record->setInitializer(Constant::getNullValue(Ty));
+  }
+  return Record;
+}
+
+Constant *RuntimeLink::constantData(Constant *Contents) {
+  auto *Data = new GlobalVariable(M, Contents->getType(), true, GlobalValue::PrivateLinkage,
+                                  Contents, "weft.data");
+  Data->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  return Data;
+}
+
+Constant *RuntimeLink::text(StringRef Text) {
+  if (Text.empty())
+    return ConstantPointerNull::get(PointerType::getUnqual(M.getContext()));
+  return constantData(ConstantDataArray::getString(M.getContext(), Text));
+}
+
+Constant *RuntimeLink::kernelRecord(const SiteFacts &Facts) {
+  IRBuilder<> Builder(M.getContext());
+  if (!Facts.Code)
+    return ConstantPointerNull::get(Builder.getPtrTy());
+  const DeviceKernel &K = *Facts.Code;
+  SmallVector<uint32_t> Regions;
+  for (const Extent &E : K.Extents)
+    Regions.append({E.Kind.Flags, E.Kind.BytesPerPoint});
+  return constantData(ConstantStruct::getAnon(
+      {text(K.OpenCL), text(K.Ptx), constantData(ConstantDataArray::get(M.getContext(), Regions)),
+       Builder.getInt32(K.Asks.Needs), Builder.getInt32(K.Asks.Flags),
+       Builder.getInt32(K.Extents.size()), Builder.getInt32(K.Scalars.size()),
+       Builder.getInt32(Facts.PartialWords * sizeof(uint64_t))}));
+}
+
+GlobalVariable *RuntimeLink::addSite(const SiteFacts &Facts) {
+  IRBuilder<> Builder(M.getContext());
+  Constant *Contents = ConstantStruct::getAnon(
+      {Builder.getInt64(INT64_MAX), ConstantPointerNull::get(Builder.getPtrTy()),
+       text(Facts.Location), Builder.getInt64(Facts.Identity), kernelRecord(Facts),
+       ConstantFP::get(Builder.getFloatTy(), Facts.Cycles),
+       ConstantFP::get(Builder.getFloatTy(), Facts.LaneGain), Builder.getInt32(Facts.Flags)});
+  auto *Site = new GlobalVariable(M, Contents->getType(), false, GlobalValue::InternalLinkage,
+                                  Contents, "weft.site");
+  Sites.push_back(Site);
+  return Site;
+}
+
+CallInst *RuntimeLink::call(IRBuilder<> &Builder, size_t Offset, Type *Result,
+                            ArrayRef<Value *> Arguments) {
+  Type *Pointer = Builder.getPtrTy();
+  Value *Calls = loadShared(Builder, Pointer, moduleRecord(), offsetof(abi::Module, Runtime));
+  const auto Types = map_to_vector(Arguments, [](const Value *V) { return V->getType(); });
+  CallInst *Call = Builder.CreateCall(FunctionType::get(Result, Types, false),
+                                      loadShared(Builder, Pointer, Calls, Offset), Arguments);
+  Call->setDoesNotThrow();
+  return Call;
+}
+
+Value *RuntimeLink::mayStay(IRBuilder<> &Builder) {
+  return Builder.CreateIsNotNull(
+      loadShared(Builder, Builder.getPtrTy(), moduleRecord(), offsetof(abi::Module, Staying)));
+}
+
+/// void stub(module, path). The system's loader is asked first, so that a process has one library.
+/// The loader's functions are weak: with an old C library, the program may not have them.
+Function *RuntimeLink::stub() {
+  IRBuilder<> Builder(M.getContext());
+  PointerType *Pointer = Builder.getPtrTy();
+  const std::string Name = "weft.open." + std::to_string(abi::AbiVersion);
+  if (Function *Known = M.getFunction(Name))
+    return Known;
+  Function *Stub =
+      Function::Create(FunctionType::get(Builder.getVoidTy(), {Pointer, Pointer}, false),
+                       GlobalValue::LinkOnceODRLinkage, Name, M);
+  Stub->setVisibility(GlobalValue::HiddenVisibility);
+  Stub->setComdat(M.getOrInsertComdat(Name));
+  Stub->setDoesNotThrow();
+  Stub->addFnAttr(Attribute::NoInline);
+  auto Weak = [&](StringRef Symbol, auto... Parameters) {
+    const bool IsNew = !M.getNamedValue(Symbol);
+    FunctionCallee Callee = M.getOrInsertFunction(Symbol, Pointer, Parameters...);
+    if (IsNew)
+      cast<Function>(Callee.getCallee())->setLinkage(GlobalValue::ExternalWeakLinkage);
+    return Callee;
+  };
+  FunctionCallee Open = Weak("dlopen", Pointer, Builder.getInt32Ty());
+  FunctionCallee Find = Weak("dlsym", Pointer, Pointer);
+  FunctionCallee LastError = Weak("dlerror");
+
+  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Stub));
+  leaveIf(Builder,
+          Builder.CreateOr({Builder.CreateIsNull(Open.getCallee()),
+                            Builder.CreateIsNull(Find.getCallee()),
+                            Builder.CreateIsNull(LastError.getCallee())}),
+          [&] { Builder.CreateRetVoid(); });
+  Value *Errno = Builder.CreateCall(M.getOrInsertFunction("__errno_location", Pointer));
+  Value *Saved = Builder.CreateLoad(Builder.getInt32Ty(), Errno);
+  auto Return = [&] {
+    Builder.CreateCall(LastError);
+    Builder.CreateStore(Saved, Errno);
+    Builder.CreateRetVoid();
+  };
+  for (Value *File :
+       {static_cast<Value *>(text(abi::LibraryName)), static_cast<Value *>(Stub->getArg(1))}) {
+    Value *Library = Builder.CreateCall(Open, {File, Builder.getInt32(RTLD_LAZY)});
+    leaveIf(Builder, Builder.CreateIsNotNull(Library), [&] {
+      Value *Register = Builder.CreateCall(Find, {Library, text(abi::RegisterName)});
+      leaveIf(Builder, Builder.CreateIsNull(Register), Return);
+      Builder.CreateCall(FunctionType::get(Builder.getVoidTy(), Pointer, false), Register,
+                         Stub->getArg(0));
+      Return();
+    });
+  }
+  Return();
+  return Stub;
+}
+
+void RuntimeLink::finish(StringRef LibraryPath) {
+  if (Sites.empty())
+    return;
+  IRBuilder<> Builder(M.getContext());
+  PointerType *Pointer = Builder.getPtrTy();
+  Constant *List = constantData(ConstantArray::get(ArrayType::get(Pointer, Sites.size()), Sites));
+  Constant *Null = ConstantPointerNull::get(Pointer);
+  moduleRecord()->setInitializer(ConstantStruct::getAnon(
+      {Builder.getInt32(abi::AbiVersion), Builder.getInt32(Sites.size()), List, Null, Null}));
+
+  Function *Start = Function::Create(FunctionType::get(Builder.getVoidTy(), false),
+                                     GlobalValue::InternalLinkage, "weft.start", M);
+  Start->setDoesNotThrow();
+  Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Start));
+  Builder.CreateCall(stub(), {Record, text(LibraryPath.empty() ? abi::LibraryName : LibraryPath)});
+  Builder.CreateRetVoid();
+  // The first priority that is open to programs, so that loops in constructors are placed too.
+  constexpr int Priority = 101;
+  appendToGlobalCtors(M, Start, Priority);
+}
+
+} // namespace weft

@@ -1,0 +1,50 @@
+#pragma once
+
+// An object links to no library of Weft's. A constructor opens libweft.so.1 and shows it the
+// module's sites; if that fails, no visit is ever large enough to call the runtime.
+
+#include "offload/DeviceKernel.h"
+
+namespace weft {
+
+/// What abi::Site says about a loop.
+struct SiteFacts {
+  std::string Location;
+  uint64_t Identity;
+  double Cycles, LaneGain;
+  uint32_t Flags;
+  const DeviceKernel *Code;
+  unsigned PartialWords;
+};
+
+/// The data and the stub that one module shares with the runtime.
+class RuntimeLink {
+public:
+  explicit RuntimeLink(Module &M) : M(M) {}
+
+  GlobalVariable *addSite(const SiteFacts &Facts);
+
+  /// Calls the member of abi::Calls at `Offset`.
+  CallInst *call(IRBuilder<> &Builder, size_t Offset, Type *Result, ArrayRef<Value *> Arguments);
+  /// Whether abi::Module::Staying is set.
+  Value *mayStay(IRBuilder<> &Builder);
+
+  /// Emits the constructor, if there is a site.
+  void finish(StringRef LibraryPath);
+
+private:
+  GlobalVariable *moduleRecord();
+  Constant *constantData(Constant *Contents);
+  Constant *text(StringRef Text);
+  Constant *kernelRecord(const SiteFacts &Facts);
+  Function *stub();
+
+  Module &M;
+  GlobalVariable *Record = nullptr;
+  SmallVector<Constant *> Sites;
+};
+
+/// Loads the field at `Offset` of a structure that another thread may be changing.
+Value *loadShared(IRBuilder<> &Builder, Type *Ty, Value *Structure, size_t Offset);
+
+} // namespace weft

@@ -1,0 +1,34 @@
+#pragma once
+
+// A stay is a loop or a parallel region during which kernels' data can remain on a device, because
+// nothing else that runs in it can touch that data, free it, or hand it to another thread.
+
+#include "offload/RuntimeLink.h"
+#include "plan/Selection.h"
+
+namespace weft {
+
+struct Stays {
+  struct OverLoop {
+    BasicBlock *Header;
+    SmallVector<BasicBlock *, 2> Exits;
+  };
+  struct InFunction {
+    SmallVector<OverLoop, 1> Loops;
+    /// Parallel regions that are stays, and all that start during one.
+    SmallVector<CallInst *, 1> Regions;
+    SmallSetVector<CallInst *, 2> Forks;
+  };
+
+  MapVector<Function *, InFunction> Functions;
+  /// The headers of the sites that run during a stay and keep their data.
+  SmallPtrSet<const BasicBlock *, 8> Sites;
+};
+
+/// Finds the outermost stays. No plan may have been installed yet.
+Stays findStays(ArrayRef<Function *> Functions, const ModulePlans &Plans,
+                FunctionAnalysisManager &Analyses);
+
+void installStays(Function &F, const Stays::InFunction &Found, RuntimeLink &Link);
+
+} // namespace weft

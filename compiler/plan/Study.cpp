@@ -1,0 +1,168 @@
+#include "plan/Study.h"
+
+#include "analysis/ScalarCost.h"
+#include "lanes/Shapes.h"
+#include "plan/Outline.h"
+#include "prepare/Calls.h"
+#include "prepare/Counting.h"
+#include "prepare/Errno.h"
+#include "prepare/Invariants.h"
+#include "prepare/Screen.h"
+#include "reshape/Congruence.h"
+#include "reshape/Flatten.h"
+#include "reshape/Privatize.h"
+#include "reshape/Promote.h"
+#include "reshape/Reductions.h"
+#include "reshape/Unmerge.h"
+
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+
+namespace weft {
+namespace {
+
+const Refusal &notALoop() {
+  static const Refusal Why{"TooShort", "it has too few iterations to fill lanes"};
+  return Why;
+}
+
+Obstacle screenBody(const Draft &D) {
+  for (const Instruction *I : D.body()) {
+    const auto *Call = dyn_cast<CallBase>(I);
+    if (Call && (classify(*Call) == CallKind::Opaque || any_of(Call->args(), [&](const Use &U) {
+                   return U->getType()->isStructTy() || Call->isByValArgument(U.getOperandNo());
+                 })))
+      return refuseCall(*Call);
+    if (Call && classify(*Call) == CallKind::Synchronizing && D.isNested(*I))
+      return Refusal{"Atomic",
+                     "an inner loop may wait for another thread in " + describeCall(*Call)};
+    if (Obstacle Why = screenInstruction(*I))
+      return Why;
+  }
+  for (const Loop *Inner : D.loop().getLoopsInPreorder())
+    if (!Inner->isLoopSimplifyForm())
+      return Refusal{"UnusualControl", "a `goto` jumps into the middle of a loop"};
+  return std::nullopt;
+}
+
+/// Brings a draft into the form that the analyses expect.
+Obstacle prepare(Draft &D, Pace How, bool Speculate) {
+  if (Obstacle Why = privatizeLocals(D))
+    return Why;
+  if (Obstacle Why = inlineCallees(D, /*KeepClonable=*/How == Pace::Lockstep))
+    return Why;
+  reduceToScalars(D);
+  D.run(LoopSimplifyPass());
+  if (!D.isStillLoop())
+    return notALoop();
+  if (Obstacle Why = takeOverErrno(D))
+    return Why;
+  if (Obstacle Why = screenBody(D))
+    return Why;
+  hoistInvariants(D, Speculate);
+  if (!D.isStillLoop())
+    return notALoop();
+  requireErrnoUnseen(D);
+  undoLoadReuse(D);
+  promoteAccumulators(D, Speculate);
+  mergeTwinVariables(D);
+  if (!D.isStillLoop())
+    return notALoop();
+  if (Obstacle Why = countIterations(D))
+    return Why;
+  if (!D.isStillLoop())
+    return notALoop();
+  unmergeAccesses(D);
+  widenIndices(D);
+  privatizeScratchArrays(D);
+  makeSumsUnconditional(D);
+  if (D.AlwaysDeclines)
+    return Refusal{"IndexWraps",
+                   "an index wraps around, or a scratch array is read before it is written"};
+  return std::nullopt;
+}
+
+void attachProfiles(const Draft &D, const Profiles &Inner) {
+  const auto Nest = D.loop().getLoopsInPreorder();
+  for (const Loop *L : drop_begin(Nest)) {
+    LoopProfile Profile = Inner.lookup(cast_or_null<BasicBlock>(D.originOf(L->getHeader())));
+    Profile.Trips = estimateTrips(*L, D.evolution(), LoopProfile::UnknownTrips);
+    setProfile(*L, Profile);
+  }
+}
+
+/// The last changes to the draft's loop before it is analysed.
+Carried settleVariables(Draft &D) {
+  shareRepeatedLibmCalls(D);
+  flattenShortBranches(D);
+  // What an inner loop leaves behind must be a value of its own to be handed between stages.
+  D.canonicalizeLoops();
+  Carried Variables = carriedVariables(D);
+  fitReductionsToLanes(D, Variables);
+  return Variables;
+}
+
+} // namespace
+
+Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisManager &Analyses,
+                   function_ref<Obstacle(std::unique_ptr<Draft>)> Accept) {
+  if (Obstacle Why = screenLoop(L, Analyses.getResult<LoopAnalysis>(*L.getHeader()->getParent())))
+    return Why;
+  auto Attempt = [&](bool Speculate) -> Obstacle {
+    std::unique_ptr<Draft> D = Draft::of(L, Analyses);
+    if (Obstacle Why = prepare(*D, How, Speculate))
+      return Why;
+    attachProfiles(*D, Inner);
+    return Accept(std::move(D));
+  };
+  Obstacle Why = Attempt(true);
+  // A hoisted load may have been a mere convenience. If it was not, it is the better explanation.
+  if (Why && Why->Name == ChangingBound && !Attempt(false))
+    return std::nullopt;
+  return Why;
+}
+
+Study::Study(Draft &D, Pace How)
+    : D(D), Variables(settleVariables(D)), Order(D), Memory(D, Order, How),
+      Limits(Memory.Ranges.limits()) {}
+
+Obstacle Study::split() {
+  if (Memory.isOverBudget())
+    return Refusal{"TooLarge", "it has too many memory accesses to analyse"};
+  Stages.emplace(D, Order, Memory, Variables);
+  if (Obstacle Blocked = gatherEvidence(D, Order, Memory, *Stages, Why))
+    return Blocked;
+  // Copying values into a strip buffer is no work worth a plan.
+  const auto IsWork = [&](const Instruction *I) {
+    return Stages->phaseOf(*I) == Phase::Parallel && !isa<LoadInst>(I) && !I->isTerminator() &&
+           (scalarCost(*I) > 0 || isa<PHINode>(I));
+  };
+  if (any_of(Stages->contents()[static_cast<unsigned>(Phase::Parallel)], IsWork))
+    return std::nullopt;
+  return whatIsOrdered().value_or(
+      Refusal{"NothingToDo", "it computes nothing but its own counters"});
+}
+
+std::optional<Refusal> Study::whatIsOrdered() const {
+  if (Stages->hasWork(Phase::Before) || Stages->hasWork(Phase::After))
+    return Stages->mainReason();
+  return std::nullopt;
+}
+
+Plan Study::outline() {
+  return weft::outline(D, Order, *Stages, Variables, addInspection(D, Order, Why, Limits));
+}
+
+uint64_t privateBytes(const Draft &D) {
+  uint64_t Bytes = 0;
+  for (const Instruction &I : D.function().getEntryBlock())
+    if (const auto *Variable = dyn_cast<AllocaInst>(&I))
+      Bytes += laneStrideOf(*Variable);
+  return Bytes;
+}
+
+double costOnHost(const Stage &S) {
+  S.Code->canonicalizeLoops();
+  return scalarCost(S.function(), S.Code->loops(), nullptr, InnerLoops::ByClang) + 0.3;
+}
+
+} // namespace weft

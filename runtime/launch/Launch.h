@@ -1,0 +1,19 @@
+#pragma once
+
+#include "launch/Site.h"
+
+namespace weft::runtime {
+
+/// What a launch leaves for the generated code.
+struct Outcome {
+  const void *Partials = nullptr;
+  int64_t PartialCount = 0;
+  bool SetsErrno = false;
+};
+
+/// Runs the visit's kernel on its device. Nothing if the loop is still to run: the host then has
+/// all of its inputs. Where a failure has destroyed them, it stops the program.
+std::optional<Outcome> launch(VisitState &V, int64_t Points, const abi::Range *Regions,
+                              const uint64_t *Scalars);
+
+} // namespace weft::runtime

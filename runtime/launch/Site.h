@@ -1,0 +1,81 @@
+// What the runtime keeps for each site and each visit.
+
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "device/Device.h"
+#include "placement/Placement.h"
+#include "trace/Record.h"
+
+namespace weft::runtime {
+
+class Stay;
+
+/// Lives as long as the process. The site itself may be unloaded, so it is used only in its visits.
+class SiteState final : public Accelerators {
+public:
+  SiteState(abi::Site &Record, abi::Module &Home);
+
+  [[nodiscard]] bool areOpen() const override;
+  unsigned count() override;
+  uint64_t identity(unsigned Number) override;
+  bool isCpu(unsigned Number) override;
+  State state(unsigned Number) override;
+  bool build(unsigned Number) override;
+
+  /// Both need a kernel that is Ready.
+  [[nodiscard]] const Program &program(unsigned Number) { return *slot(Number).Code; }
+  void giveUpOn(unsigned Number) { slot(Number).Now = State::Unusable; }
+
+  /// Says why the loop runs on the CPU after all.
+  void fallBack(std::string_view Reason);
+
+  /// Tells the generated code which visits to report.
+  void publishMinSize();
+
+  abi::Site &Record;
+  abi::Module &Home;
+  /// Null unless something is recorded.
+  Account *const Figures;
+  Placer Choice;
+
+private:
+  struct Slot {
+    std::atomic<State> Now = State::Unbuilt;
+    std::once_flag Looked;
+    std::mutex Building;
+    std::unique_ptr<Program> Code;
+  };
+  Slot &slot(unsigned Number);
+
+  std::once_flag Counted;
+  std::unique_ptr<Slot[]> Slots;
+};
+
+/// The runtime's part of an abi::Visit. Only `Bracketed` is set if Enter was not called.
+struct VisitState {
+  struct Scratch {
+    Scratch *Earlier;
+  };
+
+  SiteState *Of;
+  Ticket Choice;
+  int64_t Count, Points, OnDevice, Start, Excused;
+  Scratch *Latest;
+  /// The stay in which the visit is at work on the host.
+  Stay *Bracketed;
+  bool HasAskedToLaunch = false;
+
+  /// Memory, aligned to 64, until release(). Null if there is not enough.
+  void *scratch(uint64_t Bytes);
+  void release();
+};
+
+inline VisitState &stateOf(abi::Visit &V) {
+  static_assert(sizeof(VisitState) <= sizeof(V.Private));
+  return *reinterpret_cast<VisitState *>(V.Private);
+}
+
+} // namespace weft::runtime

@@ -1,0 +1,71 @@
+// Data that remains on a device between launches. The compiler has shown that during a stay only
+// its sites touch that data, so the host's copy is brought up to date only when one of them runs on
+// the CPU, and at the end.
+
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <mutex>
+
+#include "memory/Transfer.h"
+
+namespace weft::runtime {
+
+class Stay {
+public:
+  /// The calling thread's; null outside a stay.
+  static Stay *current();
+  static void begin();
+  static void end();
+  static Stay *swap(Stay *Other);
+
+  /// Between the two, the host's copy is the only one.
+  void beginHostWork();
+  void endHostWork() { --HostWorkers; }
+
+  /// Locks the stay for one launch. Not locked if some thread is at work on the host's copy.
+  /// Launches take turns, since OpenCL lets only one queue at a time change a buffer.
+  std::unique_lock<std::mutex> admit();
+
+  // The rest needs the lock.
+
+  /// Makes the claims present on the channel's device.
+  void gather(Channel &Way, Account *For, std::span<const Claim> Claims);
+  [[nodiscard]] Binding bind(Range Claimed);
+  /// Notes what a kernel has written.
+  void markWritten(Account *For, std::span<const Claim> Claims);
+  /// Whether the device has results that the host lacks.
+  [[nodiscard]] bool isAhead() const;
+  /// Whether data has had to go back so often that sending it again is no one-time cost.
+  [[nodiscard]] bool isRestless() const { return Evictions > 2; }
+  /// Brings the host up to date and empties the device; stops the program if results are lost.
+  void evict();
+
+private:
+  struct Block {
+    /// What is present, and what there is space for.
+    Range Bytes, Room;
+    Channel::Spare Memory;
+    /// What the host has.
+    Staging Before;
+    Range Written{};
+    bool HasNarrowStores = false;
+    Account *Writer = nullptr;
+
+    [[nodiscard]] uint64_t offsetOf(uint64_t Address) const { return Address - Room.Low; }
+  };
+
+  Block &blockOf(Range Claimed);
+  void cover(Channel &Way, Account *For, Range Wanted);
+  static void absorb(Channel &Way, Block &Into, const Block &From);
+
+  std::mutex Lock;
+  std::atomic<int> HostWorkers = 0;
+  std::atomic<bool> MayHoldData = false;
+  Device *Holder = nullptr;
+  std::list<Block> Blocks;
+  unsigned Evictions = 0;
+};
+
+} // namespace weft::runtime
