@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <fcntl.h>
 #include <string_view>
 #include <sys/auxv.h>
@@ -53,7 +52,7 @@ struct Reader {
     if constexpr (std::is_same_v<T, bool>)
       Value = Bytes.front() != 0;
     else
-      std::memcpy(&Value, Bytes.data(), sizeof Value);
+      Bytes.copy(reinterpret_cast<char *>(&Value), sizeof Value);
     Bytes.remove_prefix(sizeof Value);
     if constexpr (std::is_same_v<T, float>)
       IsSound = std::isfinite(Value) && Value >= 0;

@@ -71,7 +71,8 @@ pid_t start(std::vector<std::string> Command, std::vector<std::string> Environme
 }
 
 size_t hashOf(std::FILE *Output) {
-  std::rewind(Output);
+  if (std::fseek(Output, 0, SEEK_SET) != 0)
+    fail("cannot read the program's output");
   std::vector<char> Block(1 << 16);
   size_t Hash = 0;
   while (const size_t Bytes = std::fread(Block.data(), 1, Block.size(), Output))
@@ -80,8 +81,8 @@ size_t hashOf(std::FILE *Output) {
 }
 
 std::string endOf(std::FILE *Errors) {
-  if (std::fseek(Errors, -ErrorBytesShown, SEEK_END) != 0)
-    std::rewind(Errors);
+  if (std::fseek(Errors, -ErrorBytesShown, SEEK_END) != 0 && std::fseek(Errors, 0, SEEK_SET) != 0)
+    return "";
   std::string Text(ErrorBytesShown, '\0');
   Text.resize(std::fread(Text.data(), 1, Text.size(), Errors));
   Text.erase(Text.find_last_not_of('\n') + 1);
