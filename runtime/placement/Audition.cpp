@@ -49,13 +49,12 @@ Audition::Outcome Audition::grow(const Rehearsal &Rehearse) const {
     if (!Took)
       return {Outcome::Loses, WorstDeviceCost * ToBeat};
     const double Kernel = Took->Kernel, Transfers = Took->Transfers;
-    const double Fixed = MayKeepData ? 0 : Transfers;
-    const double Whole = Fixed + Kernel * Points / Prefix;
+    const double Whole = Transfers + Kernel * Points / Prefix;
     if (Whole < Margin * ToBeat)
       return {Outcome::Wins, Whole};
     // Nearly in proportion: with a large fixed part, scaling up would still overestimate.
     const bool IsSaturated = Previous && Kernel > 0.75 * Growth * *Previous;
-    if (IsSaturated || Prefix == Points || Fixed + Kernel >= Margin * ToBeat)
+    if (IsSaturated || Prefix == Points || Transfers + Kernel >= Margin * ToBeat)
       return {Outcome::Loses, Whole};
 
     const int64_t Next = Prefix > Points / Growth ? Points : Prefix * Growth;

@@ -18,8 +18,6 @@ struct Audition {
   double ToBeat, Funds;
   /// Whether the kernel has yet to run, so that the driver may still have work to do on it.
   bool IsCold;
-  /// Whether memory may stay on the device, so that later visits need not move it.
-  bool MayKeepData;
   std::function<int64_t()> Now;
   /// Whether so much beyond the funds can be paid for.
   std::function<bool(double)> AffordsMore;

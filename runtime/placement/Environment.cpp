@@ -104,7 +104,9 @@ void Environment::survey(Accelerators &Devices) {
   const int64_t Start = Now();
   const unsigned Count = Devices.count();
   MachineMemo Found;
-  Found.OpenTime = WereOpen && Before ? Before->OpenTime : static_cast<float>(Now() - Start);
+  Found.OpenTime = Before ? Before->OpenTime : MachineMemo::UntimedOpen;
+  if (!WereOpen)
+    Found.OpenTime = static_cast<float>(Now() - Start);
   for (unsigned Device = 0; Device < Count; ++Device)
     Found.Devices.push_back(describe(Devices, Device, Before));
 

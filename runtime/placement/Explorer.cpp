@@ -187,7 +187,6 @@ bool Explorer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, ui
                       .ToBeat = ToBeat,
                       .Funds = static_cast<double>(T.Claimed),
                       .IsCold = !Kernels[T.Device].HasRun,
-                      .MayKeepData = Site.has(abi::MayKeepData),
                       .Now = World.Now,
                       .AffordsMore = [&](double More) {
                         return World.Funds.affords(purposeOf(T), More, World.Now() + ToBeat);

@@ -17,7 +17,9 @@ struct MachineMemo {
     /// For a kernel that is not in the cache on disk, and for one that is.
     float BuildTime = 0, LoadTime = 0;
   };
-  float OpenTime = 0;
+  /// What opening the drivers is taken to need until it has been timed.
+  static constexpr float UntimedOpen = 150e6;
+  float OpenTime = UntimedOpen;
   std::vector<Device> Devices;
 };
 

@@ -13,7 +13,6 @@ using State = Accelerators::State;
 
 /// No launch is quicker than a visit of so many nanoseconds.
 constexpr double MinDeviceVisit = 20e3;
-constexpr double FirstOpenTime = 150e6;
 /// Finding no driver is quick, but one may have been installed since.
 constexpr double MinEmptyOpenTime = 50e6;
 /// The drivers are opened only to see what has changed if this many times the price is to spare.
@@ -135,7 +134,7 @@ double Explorer::openPrice() const {
   if (AreDevicesOpen)
     return 0;
   if (!Machine)
-    return FirstOpenTime;
+    return MachineMemo::UntimedOpen;
   return std::max<double>(Machine->OpenTime, Machine->Devices.empty() ? MinEmptyOpenTime : 0);
 }
 

@@ -75,6 +75,17 @@ TEST_F(Remembering, WhatABuildCosts) {
   EXPECT_EQ(Other.Builds, 0);
 }
 
+TEST_F(Remembering, DriversThatWereOpenAlreadyAreNotTakenToOpenForFree) {
+  {
+    Process First({}, &Storage);
+    First.count();
+    First.work(Typical, 1 * Second);
+  }
+  Process Later({}, &Storage);
+  Later.work(Typical, 3 * Second);
+  EXPECT_EQ(Later.Opens, 0);
+}
+
 TEST_F(Remembering, TheLengthOfASingleVisit) {
   const Script Modest{.Cycles = 1.2F};
   EXPECT_EQ(Process(Modest, &Storage).visit(60'000 * Typical, Typical), Place::Lanes);

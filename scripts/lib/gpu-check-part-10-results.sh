@@ -1,0 +1,87 @@
+# shellcheck shell=bash disable=SC2154
+# A part of gpu-check-run.sh: every program must print what Clang's build prints.
+
+# The build, WEFT_PLACE, threads and WEFT_MEMORY of each run.
+runs=("forced device 1 auto" "forced device 3 auto" "forced device 1 copy" "forced device 3 copy"
+  "unforced device 3 auto" "unforced auto 3 auto")
+
+are_same() {
+  [[ $(sha256sum <"$1") == "$(sha256sum <"$2")" ]]
+}
+
+# Whether file $3 is what program $1 should print on $2 threads. This machine's libm may round
+# otherwise than the packer's, so Clang's build gets the last word.
+is_expected() {
+  are_same "$1/expected-$2" "$3" && return
+  OMP_NUM_THREADS=$2 within 60 "$1/clang" "${arguments[@]}" >"$3.clang" 2>/dev/null &&
+    are_same "$3.clang" "$3" && remarks+=("Clang's output differs from that on the packing machine")
+}
+
+# Adds the figures in the statistics $1 to $launches and $fallbacks.
+read_stats() {
+  local line
+  while read -r line; do
+    [[ $line =~ \"launches\":\ ([0-9]+) ]] && launches=$((launches + BASH_REMATCH[1]))
+    [[ $line =~ \"location\":\ \"([^\"]*)\".*\"fallbacks\":\ \{(\".*)\}\} ]] &&
+      fallbacks+=("${BASH_REMATCH[1]}: ${BASH_REMATCH[2]}")
+  done <"$1"
+}
+
+# Runs program $1 in the way $2 describes, and adds to its caller's findings.
+check_run() {
+  local build place threads memory status=0 launches=0 fallbacks=() fallback
+  read -r build place threads memory <<<"$2"
+  local log=$logs/$device-${1##*/}-${2// /-}
+  local how="$build, WEFT_PLACE=$place, OMP_NUM_THREADS=$threads, WEFT_MEMORY=$memory"
+  rm -f "$log.json"
+  OMP_NUM_THREADS=$threads WEFT_PLACE=$place WEFT_MEMORY=$memory WEFT_STATS=$log.json \
+    WEFT_VERBOSE=1 within 60 "$1/$build" "${arguments[@]}" >"$log.out" 2>"$log.err" || status=$?
+  if ((status == 124 && $(seconds_left) <= 0)); then
+    is_cut_short=true
+  elif ((status != 0)); then
+    problems+=("$how: $( ((status == 124)) && echo "over a minute" || echo "status $status")")
+    problems+=("  $(tail -n 1 "$log.err")")
+  elif ! is_expected "$1" "$threads" "$log.out"; then
+    problems+=("$how: wrong output, in $log.out")
+  elif [[ $place == device && -e $1/$build.has-kernels && ! -s $log.json ]]; then
+    problems+=("$how: libweft.so.1 was not loaded")
+  elif [[ $place == device && -e $1/$build.has-kernels ]]; then
+    read_stats "$log.json"
+    all_launches=$((all_launches + launches))
+    for fallback in "${fallbacks[@]}"; do
+      on_cpu+=("$how: $fallback")
+    done
+    ((launches > 0 || ${#fallbacks[@]} > 0)) || on_cpu+=("$how: none of its kernels was launched")
+  fi
+}
+
+check_program() {
+  local arguments run problems=() on_cpu=() remarks=() all_launches=0 is_cut_short=false
+  read -ra arguments <"$1/arguments"
+  for run in "${runs[@]}"; do
+    check_run "$1" "$run"
+  done
+  echo "$all_launches" >>"$logs/$device-launches"
+
+  local verdict=passed summary="$all_launches launches" details=("${problems[@]}" "${on_cpu[@]}")
+  [[ -e $1/forced.has-kernels ]] || summary="has no kernel"
+  ((${#on_cpu[@]} == 0)) || verdict="on the CPU"
+  ! $is_cut_short || verdict="not run" summary="out of time"
+  ((${#problems[@]} == 0)) || verdict=failed
+  details+=("${remarks[@]:0:1}")
+  note "$verdict" "$(
+    printf '%-28s %s\n' "${1##*/}" "$summary"
+    ((${#details[@]} == 0)) || printf '                %s\n' "${details[@]}"
+  )"
+}
+
+: >"$logs/$device-launches"
+mapfile -t folders < <(programs workload; programs trap)
+running=0
+for folder in "${folders[@]}"; do
+  ((running++ < jobs)) || wait -n
+  check_program "$folder" &
+done
+wait
+
+[[ $(<"$logs/$device-launches") == *[1-9]* ]] || note failed "no kernel ran on $device"
