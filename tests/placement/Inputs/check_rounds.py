@@ -18,7 +18,7 @@ def slices(category: str) -> list[Any]:
     return [event for event in events if event["name"] == f"{category} rounds.c:12"]
 
 
-def end(event: Any) -> Any:
+def end(event: dict[str, float]) -> float:
     return event["ts"] + event["dur"]
 
 
