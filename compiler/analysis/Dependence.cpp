@@ -78,7 +78,7 @@ std::optional<Dependence> Dependences::relateOnOneBase(Dependence Dep) {
   if (How == Pace::AnyOrder) {
     const bool AreNeighbours =
         Known.IsExact ? Known.Distance < MaxLanes : TestAt(2).isAlwaysFalse();
-    const bool CanPass = !lockstepTest(Pair, SE.getSCEV(D.Count), SE).isAlwaysFalse();
+    const bool CanPass = lockstepTest(Pair, SE.getSCEV(D.Count), SE).isPlausible(SE);
     Dep.Across = CanPass && !AreNeighbours ? Kind::Distance : Undecided;
     return Dep;
   }

@@ -187,6 +187,22 @@ Condition Condition::hoistedFrom(const Loop &L, ScalarEvolution &SE) const {
   return Result;
 }
 
+bool Condition::isPlausible(ScalarEvolution &SE) const {
+  struct Guesser : SCEVRewriteVisitor<Guesser> {
+    using SCEVRewriteVisitor::SCEVRewriteVisitor;
+    const SCEV *visitUnknown(const SCEVUnknown *Unknown) {
+      constexpr unsigned UsualSize = 100, Bits = 8;
+      Type *Ty = Unknown->getType();
+      return Ty->isIntegerTy() && Ty->getIntegerBitWidth() >= Bits ? SE.getConstant(Ty, UsualSize) : Unknown;
+    }
+  } Guess(SE);
+  return any_of(Alternatives, [&](const Alternative &Comparisons) {
+    return all_of(Comparisons, [&](const Comparison &C) {
+      return evaluate(SE, {C.Predicate, Guess.visit(C.Left), Guess.visit(C.Right)}).value_or(true);
+    });
+  });
+}
+
 bool Condition::isAlwaysTrue() const {
   return any_of(Alternatives, [](const Alternative &All) { return All.empty(); });
 }

@@ -47,6 +47,9 @@ public:
   /// The alternatives whose outcome is the same in all iterations of `L`, in a form that shows it.
   [[nodiscard]] Condition hoistedFrom(const Loop &L, ScalarEvolution &SE) const;
 
+  /// A guess: false if it would fail were every unknown integer a usual size of an array.
+  [[nodiscard]] bool isPlausible(ScalarEvolution &SE) const;
+
   [[nodiscard]] bool isAlwaysTrue() const;
   [[nodiscard]] bool isAlwaysFalse() const { return Alternatives.empty(); }
   Value *emit(ScalarEvolution &SE, Instruction *Before) const;

@@ -105,7 +105,7 @@ private:
       if (!Known.Carried)
         continue;
       const Condition Test = lockstepTest(Pair, Extent, SE).hoistedFrom(Outer, SE);
-      if (Known.IsExact || Test.isAlwaysFalse())
+      if (Known.IsExact || !Test.isPlausible(SE))
         return std::nullopt;
       if (!Test.isAlwaysTrue() && !is_contained(Tests, Test))
         Tests.push_back(Test);
