@@ -33,7 +33,7 @@ uint64_t numberOf(const void *Host) { return reinterpret_cast<uintptr_t>(Host); 
 
 bool sharesPage(const Block &Each, uint64_t Host, uint64_t Bytes) {
   const uint64_t Low = numberOf(Each.Host);
-  return Each.Own.empty() && Low / PageBytes <= (Host + Bytes - 1) / PageBytes &&
+  return Each.isRegistered() && Low / PageBytes <= (Host + Bytes - 1) / PageBytes &&
          Host / PageBytes <= (Low + Each.Bytes - 1) / PageBytes;
 }
 
@@ -59,7 +59,7 @@ uint64_t allocate(int Device, uint64_t Bytes, uint64_t Capacity) {
 void release(int Device, uint64_t Start) {
   const std::scoped_lock Hold(space().Lock);
   if (!std::erase_if(space().Blocks, [&](const auto &Each) {
-        return Each->Start == Start && Each->Device == Device && !Each->Own.empty();
+        return Each->Start == Start && Each->Device == Device && !Each->isRegistered();
       }))
     refuse("cuMemFree: not an allocation of this context");
 }
@@ -76,14 +76,16 @@ bool registerHost(int Device, void *Start, uint64_t Bytes, bool IsWritable) {
 
 void unregisterHost(void *Start) {
   const std::scoped_lock Hold(space().Lock);
-  if (!std::erase_if(space().Blocks, [&](const auto &Each) { return Each->Host == Start; }))
+  if (!std::erase_if(space().Blocks,
+                     [&](const auto &Each) { return Each->isRegistered() && Each->Host == Start; }))
     refuse("cuMemHostUnregister: not registered");
 }
 
 uint64_t deviceAddressOf(void *Registered) {
   const std::scoped_lock Hold(space().Lock);
   for (const auto &Each : space().Blocks)
-    if (const uint64_t Offset = numberOf(Registered) - numberOf(Each->Host); Offset < Each->Bytes)
+    if (const uint64_t Offset = numberOf(Registered) - numberOf(Each->Host);
+        Each->isRegistered() && Offset < Each->Bytes)
       return Each->Start + Offset;
   refuse("cuMemHostGetDevicePointer: not registered");
 }

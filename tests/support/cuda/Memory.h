@@ -14,9 +14,10 @@ struct Block {
   char *Host = nullptr;
   int Device = 0;
   bool IsWritable = true;
-  /// Empty for registered memory.
+  /// An allocation's bytes. They may share a page with memory that the program registers.
   std::vector<char> Own;
 
+  [[nodiscard]] bool isRegistered() const { return Own.empty(); }
   [[nodiscard]] bool holds(uint64_t Address, uint64_t Size) const {
     return Address - Start < Bytes && Size <= Bytes - (Address - Start);
   }
