@@ -21,16 +21,13 @@ constexpr int ReportVersion = 1;
 constexpr uint64_t TransferBytes = 32 << 20;
 constexpr size_t LaunchRounds = 201, TransferRounds = 5;
 
-constexpr abi::Kernel IdleKernel = {.OpenCL = "kernel void weft_kernel(ulong items) {}\n",
-                                    .Ptx =
-                                        ".version 6.0\n.target sm_50\n.address_size 64\n"
-                                        ".visible .entry weft_kernel(.param .u64 items) { ret; }\n",
-                                    .RegionFlags = nullptr,
-                                    .Needs = 0,
-                                    .Flags = 0,
-                                    .Regions = 0,
-                                    .Scalars = 0,
-                                    .PartialBytes = 0};
+abi::Kernel idleKernel() {
+  abi::Kernel Idle{};
+  Idle.OpenCL = "kernel void weft_kernel(ulong items) {}\n";
+  Idle.Ptx = ".version 6.0\n.target sm_50\n.address_size 64\n"
+             ".visible .entry weft_kernel(.param .u64 items) { ret; }\n";
+  return Idle;
+}
 
 struct Lanes {
   const char *Name;
@@ -73,7 +70,7 @@ template <class Function> double secondsFor(Queue &Commands, size_t Rounds, Func
 Costs measure(Device &Target) {
   const uint64_t Bytes = std::min(TransferBytes, Target.info().MaxBufferBytes);
   std::vector<char> Host(Bytes, 1);
-  const std::unique_ptr<Program> Idle = Target.compile(IdleKernel);
+  const std::unique_ptr<Program> Idle = Target.compile(idleKernel());
   const std::unique_ptr<Queue> Commands = Target.newQueue();
   const std::unique_ptr<Buffer> Data = Commands->allocate(Bytes);
   const Argument Items[] = {{.Value = 1}};
