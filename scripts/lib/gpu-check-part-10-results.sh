@@ -19,17 +19,21 @@ is_expected() {
 
 # Adds the figures in the statistics $1 to $launches and $fallbacks.
 read_stats() {
-  local line
+  local line location reasons
   while read -r line; do
     [[ $line =~ \"launches\":\ ([0-9]+) ]] && launches=$((launches + BASH_REMATCH[1]))
-    [[ $line =~ \"location\":\ \"([^\"]*)\".*\"fallbacks\":\ \{(\".*)\}\} ]] &&
-      fallbacks+=("${BASH_REMATCH[1]}: ${BASH_REMATCH[2]}")
+    [[ $line =~ \"location\":\ \"([^\"]*)\".*\"fallbacks\":\ \{(\".*)\}\} ]] || continue
+    location=${BASH_REMATCH[1]} reasons=${BASH_REMATCH[2]}
+    while [[ $reasons =~ \"(([^\"\\]|\\.)*)\":\ [0-9]+(.*) ]]; do
+      fallbacks+=("$location: ${BASH_REMATCH[1]:0:200}")
+      reasons=${BASH_REMATCH[3]}
+    done
   done <"$1"
 }
 
 # Runs program $1 in the way $2 describes, and adds to its caller's findings.
 check_run() {
-  local build place threads memory status=0 launches=0 fallbacks=() fallback
+  local build place threads memory status=0 launches=0 fallbacks=()
   read -r build place threads memory <<<"$2"
   local log=$logs/$device-${1##*/}-${2// /-}
   local how="$build, WEFT_PLACE=$place, OMP_NUM_THREADS=$threads, WEFT_MEMORY=$memory"
@@ -48,10 +52,8 @@ check_run() {
   elif [[ $place == device && -e $1/$build.has-kernels ]]; then
     read_stats "$log.json"
     all_launches=$((all_launches + launches))
-    for fallback in "${fallbacks[@]}"; do
-      on_cpu+=("$how: $fallback")
-    done
-    ((launches > 0 || ${#fallbacks[@]} > 0)) || on_cpu+=("$how: none of its kernels was launched")
+    on_cpu+=("${fallbacks[@]}")
+    ((launches > 0 || ${#fallbacks[@]} > 0)) || on_cpu+=("the $build build launched no kernel")
   fi
 }
 
@@ -63,9 +65,12 @@ check_program() {
   done
   echo "$all_launches" >>"$logs/$device-launches"
 
-  local verdict=passed summary="$all_launches launches" details=("${problems[@]}" "${on_cpu[@]}")
+  local verdict=passed summary="$all_launches launches" details=("${problems[@]}")
   [[ -e $1/forced.has-kernels ]] || summary="has no kernel"
-  ((${#on_cpu[@]} == 0)) || verdict="on the CPU"
+  if ((${#on_cpu[@]} > 0)); then
+    verdict="fell back"
+    mapfile -t -O "${#details[@]}" details < <(printf '%s\n' "${on_cpu[@]}" | sort -u)
+  fi
   ! $is_cut_short || verdict="not run" summary="out of time"
   ((${#problems[@]} == 0)) || verdict=failed
   details+=("${remarks[@]:0:1}")

@@ -10,16 +10,26 @@ figure() {
   fi
 }
 
+# Times program $1 at size $2 within $3 seconds, and writes the files $log.*.
+run_schemes() {
+  within "$3" "$pack/bin/weft" schemes --inner device --runs 2 --json "$log.json" -- \
+    "$1/unforced" "$2" >"$log.out" 2>"$log.err"
+}
+
+# Reports on program $1, whose share of the time is $2 seconds.
 time_schemes() {
-  local name=${1##*/} status=0 report key row
+  local name=${1##*/} status=0 used=$size report key row
   local log=$logs/$device-$name-schemes
-  within "$2" "$pack/bin/weft" schemes --inner device --runs 2 --json "$log.json" -- \
-    "$1/unforced" "$size" >"$log.out" 2>"$log.err" || status=$?
-  printf -v row '%-10s' "$name"
+  run_schemes "$1" "$size" "$2" || status=$?
+  if ((status == 124)) && [[ $size != small ]]; then
+    used=small status=0
+    run_schemes "$1" small "$2" || status=$?
+  fi
+  printf -v row '%-10s%-7s' "$name" "$used"
   if ((status == 124)); then
     note "not run" "$row out of time"
   elif [[ ! -e $1/unforced.has-kernels || $(<"$log.err") == *"ran on a device"* ]]; then
-    note "on the CPU" "$row no loop ran on the device"
+    note "fell back" "$row no loop ran on the device"
   elif ((status != 0)) || [[ $(<"$log.err") == *"-ffast-math"* ]]; then
     note failed "$row $(<"$log.err")"
   else
@@ -34,11 +44,10 @@ time_schemes() {
   fi
 }
 
-printf '%24s' ''
+printf '%24s%-7s' '' size
 printf '%8s' serial threads inner nested S_MIMD S_SIMD f_SIMD bound actual CPU device
 echo
 mapfile -t folders < <(programs workload)
 for number in "${!folders[@]}"; do
-  # One slow workload may take three shares of the time, and no more.
-  time_schemes "${folders[number]}" $((3 * $(seconds_left) / (${#folders[@]} - number)))
+  time_schemes "${folders[number]}" $(($(seconds_left) / (${#folders[@]} - number)))
 done

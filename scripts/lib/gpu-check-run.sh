@@ -56,7 +56,7 @@ within() {
   timeout --kill-after=5 "$limit" "${@:2}" </dev/null
 }
 
-# Prints a line of the report, and counts it as $1: passed, failed, `not run` or `on the CPU`.
+# Prints a line of the report, and counts it as $1: passed, failed, `not run` or `fell back`.
 note() {
   echo "$1" >>"$logs/tally"
   printf '  %-10s  %s\n' "${1/failed/FAILED}" "$2"
@@ -123,13 +123,13 @@ find_devices() {
 
 summarize() {
   local line
-  local -A count=([passed]=0 [failed]=0 [not run]=0 [on the CPU]=0)
+  local -A count=([passed]=0 [failed]=0 [not run]=0 [fell back]=0)
   while read -r line; do
     count[$line]=$((${count[$line]:-0} + 1))
   done <"$logs/tally"
   echo
   echo "${count[passed]} passed, ${count[failed]} failed, ${count[not run]} not run," \
-    "${count[on the CPU]} right but wholly or partly on the CPU; $SECONDS s"
+    "${count[fell back]} right but wholly or partly on the CPU; $SECONDS s"
   echo "Logs: $logs"
   [[ ${count[failed]} == 0 && ${count[not run]} == 0 ]]
 }
