@@ -7,7 +7,6 @@
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
-#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -71,24 +70,10 @@ void tidy(Function &F, bool Offloads, FunctionAnalysisManager &Analyses) {
   Tidy.run(F, Analyses);
 }
 
-/// A function that calls the runtime does more than LLVM has inferred of it, and so do its callers.
-/// During a stay, even one that only seems to read may bring data back from a device.
-void forgetPurity(ArrayRef<Function *> Changed) {
-  SetVector<Function *> Work(from_range, Changed);
-  AttributeMask Inferred;
-  Inferred.addAttribute(Attribute::Memory)
-      .addAttribute(Attribute::NoSync)
-      .addAttribute(Attribute::NoFree);
-  for (size_t Next = 0; Next < Work.size(); ++Next) {
-    Work[Next]->removeFnAttrs(Inferred);
-    for (User *U : Work[Next]->users())
-      if (auto *Call = dyn_cast<CallBase>(U))
-        Work.insert(Call->getFunction());
-  }
-}
-
 void install(Module &M, ArrayRef<Function *> Functions, ModulePlans Plans, const Options &Choices,
              FunctionAnalysisManager &Analyses) {
+  if (Choices.offloads())
+    findInnerSites(Plans);
   const Stays Kept = findStays(Functions, Plans, Analyses);
   RuntimeLink Link(M);
   SetVector<Function *> Changed(from_range, Plans.keys());
@@ -103,7 +88,7 @@ void install(Module &M, ArrayRef<Function *> Functions, ModulePlans Plans, const
   }
   Link.finish(Choices.RuntimePath);
   if (Choices.offloads())
-    forgetPurity(Changed.getArrayRef());
+    forgetInferences(Changed.getArrayRef(), /*KeepsPointers=*/!Kept.Sites.empty());
   for (Function *F : Changed)
     tidy(*F, Choices.offloads(), Analyses);
 }

@@ -72,6 +72,11 @@ std::optional<Dependence> Dependences::relateOnOneBase(Dependence Dep) {
     return Dep;
   // Stages run one after another on a strip, so they too must keep a forward dependence in order.
   Dep.NeedsLockstep = Dep.Within = true;
+  // Every iteration writes the same elements, so a test could pass only if there are none.
+  if (&A == &B && A.Step->isZero()) {
+    Dep.Across = Undecided;
+    return Dep;
+  }
   auto TestAt = [&](unsigned Lanes) {
     return lockstepTest(Pair, SE.getConstant(A.Step->getType(), Lanes), SE);
   };

@@ -25,10 +25,14 @@ auto addressConstants(Instruction &I) {
 }
 
 Obstacle screenKernel(const Draft &D, const Kernel &K) {
-  // A device reports only that some iteration failed, which leaves no doubt about `sqrt` alone.
+  // A device reports only that some iteration failed, so EDOM must be the only possible code.
+  auto HasOtherCodes = [](const Function *Libm) {
+    constexpr std::array Plain{"fmod", "lround", "llround", "lrint", "llrint"};
+    return Libm && !is_contained(Plain, Libm->getName().rtrim('f'));
+  };
   if (any_of(instructions(K.function()), isErrnoStore))
     for (const Instruction &I : instructions(D.function()))
-      if (const auto *Call = dyn_cast<CallBase>(&I); Call && checkedFunction(*Call))
+      if (const auto *Call = dyn_cast<CallBase>(&I); Call && HasOtherCodes(checkedFunction(*Call)))
         return Refusal{"Errno", "`" + checkedFunction(*Call)->getName().str() + "`" +
                                     describeLine(I) +
                                     " may set `errno`, which a device cannot; -fno-math-errno "

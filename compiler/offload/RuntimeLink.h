@@ -44,6 +44,10 @@ private:
   SmallVector<Constant *> Sites;
 };
 
+/// A function that calls the runtime does more than LLVM has inferred of it, and so do its callers.
+/// In a stay, the runtime `KeepsPointers` after the function returns, and writes through them.
+void forgetInferences(ArrayRef<Function *> Changed, bool KeepsPointers);
+
 /// Loads the field at `Offset` of a structure that another thread may be changing.
 Value *loadShared(IRBuilder<> &Builder, Type *Ty, Value *Structure, size_t Offset);
 

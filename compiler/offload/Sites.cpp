@@ -252,6 +252,31 @@ private:
 
 } // namespace
 
+void findInnerSites(ModulePlans &Plans) {
+  for (auto &[F, InFunction] : Plans)
+    for (LoopPlans &Outer : InFunction) {
+      SetVector<Function *> Callees;
+      auto AddCallees = [&](BasicBlock &Block) {
+        for (Instruction &I : Block)
+          if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction())
+            Callees.insert(Call->getCalledFunction());
+      };
+      for_each(make_pointee_range(Outer.Source->blocks()), AddCallees);
+      auto Note = [&](const LoopPlans &Inner) {
+        Outer.HasSitesInside = true;
+        Outer.HasKernelsInside |= Inner.Device != nullptr;
+      };
+      for (size_t Next = 0; Next < Callees.size(); ++Next) {
+        for_each(*Callees[Next], AddCallees);
+        if (const auto *Entry = Plans.find(Callees[Next]); Entry != Plans.end())
+          for_each(Entry->second, Note);
+      }
+      for (const LoopPlans &Other : InFunction)
+        if (&Other != &Outer && Outer.Source->contains(Other.Source))
+          Note(Other);
+    }
+}
+
 SmallVector<const Loop *> installSites(Function &F, MutableArrayRef<LoopPlans> Plans,
                                        const SmallPtrSetImpl<const BasicBlock *> &InStays,
                                        RuntimeLink &Link) {

@@ -11,6 +11,9 @@
 
 namespace weft {
 
+/// Fills in what each loop has inside it. No plan may have been installed yet.
+void findInnerSites(ModulePlans &Plans);
+
 /// Installs the plans of one function, outer loops first. `InStays` has the headers of the loops
 /// whose data may be on a device when they start. Returns the loops whose code came out invalid.
 SmallVector<const Loop *> installSites(Function &F, MutableArrayRef<LoopPlans> Plans,

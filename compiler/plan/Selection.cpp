@@ -92,7 +92,10 @@ private:
     // Clang's version needs no call, which counts if the loop turns out short.
     if (ByClang)
       C->Gain = C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfShort / ByClang->Gain;
-    if (!Choices.Force && (!gainsEnough(*C) || C->GainOverInner < MinGainOverInner))
+    // Even a test should not hide kernels in the ordered stage of a loop around them.
+    const bool IsForced =
+        Choices.Force && !(Choices.offloads() && C->Ordered && !C->Copy->loop().isInnermost());
+    if (!IsForced && (!gainsEnough(*C) || C->GainOverInner < MinGainOverInner))
       return {nullptr, refuseSlow(*C)};
     Known[L.getHeader()].BestGain = std::max(OverScalar, ByClang ? ByClang->Gain : 1.0);
     return {std::move(C), {}};
@@ -104,17 +107,10 @@ private:
                   Known.lookup(L.getHeader()).ClangGain};
     if (Own.Lanes && !Own.Lanes->IsDoubtful && !Choices.Force)
       Covering = &L;
-    const bool HasPlan = Own.Lanes || Own.Device;
-    const size_t Position = Chosen.size();
-    if (HasPlan)
+    if (Own.Lanes || Own.Device)
       Chosen.push_back(std::move(Own));
     for (Loop *Inner : L)
       decide(*Inner, Covering);
-    if (HasPlan)
-      for (const LoopPlans &Inner : drop_begin(Chosen, Position + 1)) {
-        Chosen[Position].HasSitesInside = true;
-        Chosen[Position].HasKernelsInside |= Inner.Device != nullptr;
-      }
   }
 
   std::unique_ptr<Candidate> decideOnLanes(const Loop &L, const Loop *Covering) {

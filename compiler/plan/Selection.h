@@ -12,7 +12,7 @@ struct LoopPlans {
   std::unique_ptr<Offload> Device;
   /// What Clang's vectorizer is expected to make of the original loop.
   double ClangGain = 1;
-  /// Whether loops inside it have plans, and plans for devices.
+  /// Whether loops inside it, or in its callees, have plans, and plans for devices.
   bool HasSitesInside = false, HasKernelsInside = false;
 };
 

@@ -11,6 +11,8 @@
 #include <mutex>
 #include <vector>
 
+#include "device/OwnRandom.h"
+
 namespace weft::runtime {
 namespace {
 
@@ -55,6 +57,8 @@ public:
 
   void setLoading(bool IsLoading) {
     const std::scoped_lock Hold(Lock);
+    if (!IsLoading)
+      giveOwnRandom([&](uintptr_t Address) { return isDriverCode(Address); });
     CodeBeforeLoading = IsLoading ? loadedCode() : std::vector<CodeRange>();
   }
 

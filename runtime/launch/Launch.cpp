@@ -141,8 +141,8 @@ private:
         C = {C.Bytes, C.Flags | lookupFlags(), false};
     Transfer Data(Way, Site.Figures);
     Data.send(std::move(Claims), {Memory, IsReal, HasHeap});
-    Run R(Way, Code, Items);
     std::unique_ptr<Buffer> Everything;
+    Run R(Way, Code, Items);
     if (SeesAll) {
       if (!(Everything = Way.Commands->share(Report, sizeof *Report, true)) || !Data.isAllShared())
         throw Unsendable("the device declines to share the host's memory");
