@@ -75,7 +75,8 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
   const Plan &P = O.Stages = S.outline();
   // Even a test is better served by the kernels of inner loops than by a stage that runs them.
   constexpr double MaxShareOfHost = 0.6;
-  const double OnHost = costOnHost(P.Before) + costOnHost(P.After) + (Choices.Force ? 0 : costOnHost(P.Inspector));
+  const double OnHost =
+      costOnHost(P.Before) + costOnHost(P.After) + (Choices.Force ? 0 : costOnHost(P.Inspector));
   if (!(Choices.Force && D.loop().isInnermost()) && OnHost > MaxShareOfHost * O.Cycles) {
     const Refusal Why = S.whatIsOrdered().value_or(
         Refusal{"NotProfitable", "the host must first inspect addresses that come from memory"});

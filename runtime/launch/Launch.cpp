@@ -43,7 +43,8 @@ public:
   std::optional<Outcome> run() {
     try {
       if (V.Choice.IsTentative &&
-          !Site.Choice.audition(V.Choice, Points, [&](int64_t Few) { return rehearse(Few); }))
+          !Site.Choice.audition(
+              V.Choice, Points, [&](int64_t Few) { return rehearse(Few); }, rehearsalBytes()))
         return std::nullopt;
       if (!Staying || !runInStay()) {
         const HostWork Bracket(Staying);
@@ -187,6 +188,14 @@ private:
       Known.Ranges = extendToMisses(std::exchange(Known.Ranges, {}), *Report, Round,
                                     abi::Control::MaxSegments - Regions.size());
     }
+  }
+
+  [[nodiscard]] uint64_t rehearsalBytes() const {
+    uint64_t Total = 0;
+    for (const Claim &C : claims())
+      if (Memory == Sharing::Copied || has(abi::LooksUp) || C.has(abi::IsWritten))
+        Total += sizeOf(C.Bytes);
+    return Total;
   }
 
   std::optional<Timing> rehearse(int64_t Few) {

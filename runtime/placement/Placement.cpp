@@ -61,7 +61,9 @@ unsigned Placer::Implementation::forceDevice(int64_t Points, bool MayUseDevice) 
     return Site.home();
   }
   const bool HasKernelsInside = Site.has(abi::HasKernelsInside);
-  if (Site.HasKernel && MayUseDevice && !(HasKernelsInside && Points < MinDevicePoints)) {
+  // The loops inside are likely to be wider than so few points.
+  constexpr int64_t Few = 16;
+  if (Site.HasKernel && MayUseDevice && !(HasKernelsInside && Points < Few)) {
     for (unsigned Tried = 0; Tried < Count; ++Tried)
       if (const unsigned Device = (threadNumber() + Tried) % Count; Devices.build(Device))
         return FirstDevice + Device;

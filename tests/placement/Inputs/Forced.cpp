@@ -45,8 +45,8 @@ TEST(Forced, DeviceThatIsMissingOrFailsIsNotAskedAgain) {
 TEST(Forced, DeviceIsLeftToLoopsInside) {
   const uint32_t Outer = abi::HasLanes | abi::HasSitesInside | abi::HasKernelsInside;
   Process P({.Flags = Outer, .Forced = Place::Device});
-  EXPECT_EQ(P.visit(1 << 20, 63), Place::Scalar);
-  EXPECT_EQ(P.visit(1 << 20, 64), Place::Device);
+  EXPECT_EQ(P.visit(1 << 20, 15), Place::Scalar);
+  EXPECT_EQ(P.visit(1 << 20, 16), Place::Device);
   for (Script S : {Script{.FailsBuild = true}, {.HasKernel = false}}) {
     S.Flags = Outer;
     S.Forced = Place::Device;
