@@ -6,7 +6,7 @@ import re
 import subprocess
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 Command = Sequence[str | Path]
@@ -18,7 +18,9 @@ class BenchmarkError(Exception):
     """A build or a run went wrong; the message says how."""
 
 
-def call(command: Command, environment: dict[str, str]) -> subprocess.CompletedProcess[str]:
+def call(
+    command: Command, environment: dict[str, str], timeout: float = TIMEOUT_SECONDS
+) -> subprocess.CompletedProcess[str]:
     try:
         done = subprocess.run(
             command,
@@ -26,7 +28,7 @@ def call(command: Command, environment: dict[str, str]) -> subprocess.CompletedP
             text=True,
             errors="backslashreplace",
             capture_output=True,
-            timeout=TIMEOUT_SECONDS,
+            timeout=timeout,
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
@@ -54,6 +56,7 @@ class Contender:
     compile_seconds: float = math.inf
     seconds: float = math.inf
     output: str = ""
+    variables: dict[str, str] = field(default_factory=dict)
 
     @property
     def program(self) -> Path:
@@ -68,13 +71,21 @@ class Contender:
         call(self.build_command, {})
         self.compile_seconds = min(self.compile_seconds, time.perf_counter() - start)
 
-    def run(self, size: str, threads: int) -> None:
-        done = call([self.program, size], openmp_environment(threads))
+    def run(self, size: str, threads: int, limit: float | None = None) -> bool:
+        """Returns False if the run was stopped after `limit` seconds."""
+        environment = openmp_environment(threads) | self.variables
+        try:
+            done = call([self.program, size], environment, limit or TIMEOUT_SECONDS)
+        except BenchmarkError as error:
+            if limit and isinstance(error.__cause__, subprocess.TimeoutExpired):
+                return False
+            raise
         times = re.findall(r"^seconds (\d+\.?\d*(?:e-?\d+)?)$", done.stderr, re.MULTILINE)
         if not times:
             raise BenchmarkError(f"{self.name} printed no 'seconds' line")
         self.seconds = min(self.seconds, sum(map(float, times)))
         self.output = done.stdout
+        return True
 
     def costs(self, size: str, threads: int) -> dict[str, float]:
         return {

@@ -70,6 +70,10 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
   Study S(D, Pace::AnyOrder);
   if (Obstacle Why = S.split())
     return Why;
+  constexpr ptrdiff_t LookupBudget = 64;
+  if (count_if(S.Memory.References, [](const Reference &R) { return !R.Whole && !R.IsPrivate; }) >
+      LookupBudget)
+    return Refusal{"TooLarge", "too many of its addresses come from data"};
   O.Points = chooseCollapse(S);
   numberAccesses(S);
   const Plan &P = O.Stages = S.outline();
