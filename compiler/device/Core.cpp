@@ -145,6 +145,21 @@ std::optional<std::string> missingType(const Type *Ty) {
   return std::nullopt;
 }
 
+/// Every work-item in flight has its own copy. A GPU runs a few hundred thousand at once, and PoCL
+/// puts those of a whole work-group on one thread's stack.
+Obstacle checkPrivateMemory(const Function &Kernel) {
+  constexpr uint64_t MostKiB = 16;
+  uint64_t Bytes = 0;
+  for (const Instruction &I : Kernel.getEntryBlock())
+    if (const auto *Array = dyn_cast<AllocaInst>(&I); Array && Array->isStaticAlloca())
+      Bytes += Array->getAllocatedType()->getArrayNumElements();
+  if (Bytes <= MostKiB * 1024)
+    return std::nullopt;
+  return Refusal{"TooLarge", "an iteration's local arrays take " + std::to_string(Bytes) +
+                                 " bytes, and a device has room for " + std::to_string(MostKiB) +
+                                 " KiB"};
+}
+
 Obstacle checkAll(Function &Kernel, function_ref<Obstacle(const Instruction &)> Check) {
   for (const Instruction &I : instructions(Kernel))
     if (Obstacle Found = Check(I))
@@ -184,6 +199,8 @@ Obstacle reduceToCore(const Module &M, std::unique_ptr<Module> &Core) {
     return Refusal{"NoDeviceForm", "Weft has no device code for a struct that is used as a whole"};
   simplifyAccesses(Kernel);
   removeDeadCode(Kernel);
+  if (Obstacle Found = checkPrivateMemory(Kernel))
+    return Found;
   return checkAll(Kernel, [](const Instruction &I) -> Obstacle {
     return isCore(I) ? checkTypes(I) : unsupported(I);
   });

@@ -224,7 +224,7 @@ private:
     const Value *X = I.getOperand(0), *Y = I.getOperand(1);
     const unsigned Opcode = I.getOpcode(), Width = widthOf(&I);
     const StringRef Symbol = symbolOf(Opcode);
-    const string Plain = text("{0} {1} {2}", value(X), Symbol, value(Y));
+    string Plain = text("{0} {1} {2}", value(X), Symbol, value(Y));
     if (I.getType()->isFloatingPointTy() || I.isBitwiseLogicOp())
       return Plain;
     if (isWide(&I))

@@ -26,7 +26,6 @@ namespace {
 
 /// Maxwell, and drivers from CUDA 9 on. A driver compiles PTX for any later GPU.
 constexpr StringLiteral Architecture = "sm_50", PtxVersion = "+ptx60";
-constexpr uint64_t MostPrivateBytes = 512 << 10;
 
 std::unique_ptr<TargetMachine> createMachine() {
   const Triple Nvidia("nvptx64-nvidia-cuda");
@@ -120,14 +119,6 @@ void forgetHost(Module &M) {
       F.eraseFromParent();
 }
 
-uint64_t privateBytes(const Function &Kernel) {
-  uint64_t Bytes = 0;
-  for (const Instruction &I : Kernel.getEntryBlock())
-    if (const auto *Array = dyn_cast<AllocaInst>(&I))
-      Bytes += Array->getAllocatedType()->getArrayNumElements();
-  return Bytes;
-}
-
 std::unique_ptr<Module> copyInto(LLVMContext &Context, const Module &M) {
   SmallString<0> Bitcode;
   raw_svector_ostream Out(Bitcode);
@@ -191,8 +182,6 @@ Obstacle writePtx(const Module &M, std::string &Text) {
   std::unique_ptr<Module> Core;
   if (Obstacle Found = reduceToCore(M, Core))
     return Found;
-  if (privateBytes(kernelOf(*Core)) > MostPrivateBytes)
-    return Refusal{"NoPtx", "its local arrays exceed the 512 KiB that a CUDA thread may have"};
   const std::string InLibrary = replaceCalls(kernelOf(*Core));
   forgetHost(*Core);
   retarget(*Core, *Machine);

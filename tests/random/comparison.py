@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +13,7 @@ from generator import NestId
 from programs import (
     CLANG,
     ENVIRONMENT,
+    DeviceFault,
     Outcome,
     Source,
     build,
@@ -26,12 +29,15 @@ REMARK = re.compile(
 )
 DIAGNOSTIC_LINES = 6
 INTERNAL_ERROR = "which is a bug"
+OFFLOADED = Path(__file__).resolve().parents[1] / "support/offloaded.py"
+PTXAS = shutil.which("ptxas") or shutil.which("ptxas", path="/usr/local/cuda/bin")
 
 
 @dataclass
 class Verdict:
     nest: NestId
     transformed: bool = False
+    on_device: bool = False
     reasons: set[str] = field(default_factory=set)
     failure: list[str] = field(default_factory=list)
     clang_is_wrong: bool = False
@@ -50,21 +56,43 @@ def read_remarks(diagnostics: str, source: Source, verdicts: dict[NestId, Verdic
             verdicts[nest].transformed = True
 
 
+def read_device_runs(source: Source, verdicts: dict[NestId, Verdict]) -> None:
+    log = source.path.with_suffix(".ran")
+    for location in log.read_text().split() if log.exists() else []:
+        if nest := source.nest_at(int(location.rpartition(":")[2])):
+            verdicts[nest].on_device = True
+
+
 @dataclass(frozen=True)
 class Comparison:
     weftcc: Path
     directory: Path
     keep: bool
+    device: str | None
 
     def weft_command(self, nest: NestId) -> list[str]:
         flags = flags_for(nest)
-        return [str(self.weftcc), *flags.common, *flags.weft, "-Rpass=weft", "-Rpass-missed=weft"]
+        own = [*flags.weft, *(["--weft-offload"] if self.device else [])]
+        return [str(self.weftcc), *flags.common, *own, "-Rpass=weft", "-Rpass-missed=weft"]
+
+    def wrapper(self, *options: str) -> list[str]:
+        """The command that runs a program of Weft's on the device."""
+        if not self.device:
+            return []
+        options += (f"--build={self.weftcc.parents[1]}",)
+        options += (f"--ptxas={PTXAS}",) if self.device == "cuda" and PTXAS else ()
+        return [sys.executable, str(OFFLOADED), *options, self.device]
 
     def check(self, nests: Sequence[NestId]) -> list[Verdict]:
         source = write_source(self.directory / f"nests-{nests[0]}+{len(nests)}.c", nests)
-        verdicts = self.compare(source)
+        source.path.with_suffix(".ran").unlink(missing_ok=True)
+        try:
+            verdicts = self.compare(source)
+        except DeviceFault as fault:
+            details = str(fault).splitlines()[:DIAGNOSTIC_LINES]
+            verdicts = self.bisect(source, ["the device found a fault", *details])
         if not self.keep:
-            for suffix in (".c", ".weft", ".clang", ".O0"):
+            for suffix in (".c", ".weft", ".clang", ".O0", ".ran"):
                 source.path.with_suffix(suffix).unlink(missing_ok=True)
         return verdicts
 
@@ -73,6 +101,7 @@ class Comparison:
         clang = [CLANG, *flags_for(first).common]
         verdicts = {nest: Verdict(nest) for nest in source.lines}
         results = []
+        on_device = self.wrapper(f"--ran={source.path.with_suffix('.ran')}")
         for compiler, suffix in ((clang, ".clang"), (self.weft_command(first), ".weft")):
             program = source.path.with_suffix(suffix)
             built = build(compiler, source, program)
@@ -84,7 +113,8 @@ class Comparison:
                 summary = "weftcc dropped invalid code of its own"
                 return self.bisect(source, [summary, *admissions[:DIAGNOSTIC_LINES]])
             read_remarks(built.errors, source, verdicts)
-            results.append(run(program, source))
+            results.append(run(program, source, () if compiler is clang else on_device))
+        read_device_runs(source, verdicts)
         expected, actual = results
         suspects = [n for n in source.lines if actual[n] != expected[n] or not completed(actual[n])]
         plain = self.unoptimized(clang, source) if suspects else {}
@@ -124,5 +154,5 @@ class Comparison:
         return [
             f"reproducer: {path}",
             f"build: {shlex.join(build_command(self.weft_command(nests[0]), path, program))}",
-            f"run:   {settings} OMP_NUM_THREADS=3 {shlex.quote(str(program))}",
+            f"run:   {settings} OMP_NUM_THREADS=3 {shlex.join([*self.wrapper(), str(program)])}",
         ]

@@ -32,12 +32,24 @@ def parse_options() -> argparse.Namespace:
         metavar="FRACTION",
         help="fail if a smaller share of the nests is transformed",
     )
+    add(
+        "--device",
+        choices=("pocl", "pocl-copy", "oclgrind", "cuda"),
+        help="build with --weft-offload, and run the kernels on this test device",
+    )
+    add(
+        "--min-on-device",
+        type=float,
+        default=0.3,
+        metavar="FRACTION",
+        help="with --device, fail if a smaller share of the nests runs there (default: 0.3)",
+    )
     add("--reasons", action="store_true", help="tally why nests were not transformed")
     options = parser.parse_args()
     if options.nests < 1 or options.jobs < 1 or options.seed < 0:
         parser.error("--nests and --jobs must be positive, and --seed not negative")
-    if not 0 <= options.min_transformed <= 1:
-        parser.error("--min-transformed must be from 0 to 1")
+    if not (0 <= options.min_transformed <= 1 and 0 <= options.min_on_device <= 1):
+        parser.error("--min-transformed and --min-on-device must be from 0 to 1")
     try:
         options.only = options.only and NestId.parse(options.only)
     except ValueError as error:
@@ -75,11 +87,11 @@ def check_files(comparison: Comparison, files: list[list[NestId]], jobs: int) ->
     return verdicts
 
 
-def print_reasons(verdicts: list[Verdict]) -> None:
+def print_reasons(verdicts: list[Verdict], for_device: bool) -> None:
     tally: Counter[str] = Counter()
     examples: dict[str, NestId] = {}
     for verdict in verdicts:
-        if not verdict.transformed:
+        if not (verdict.on_device if for_device else verdict.transformed):
             for reason in sorted(verdict.reasons) or ["(no remark)"]:
                 tally[reason] += 1
                 examples.setdefault(reason, verdict.nest)
@@ -87,22 +99,30 @@ def print_reasons(verdicts: list[Verdict]) -> None:
         print(f"{count:6}  {reason} (for example {examples[reason]})")
 
 
-def summarize(verdicts: list[Verdict], min_transformed: float) -> bool:
-    transformed = sum(verdict.transformed for verdict in verdicts)
+def report_share(flags: list[bool], what: str, least: float) -> bool:
+    share = sum(flags) / len(flags)
+    print(f"{sum(flags)} of {len(flags)} nests {what} ({share:.1%})")
+    if share < least:
+        print(f"FAIL: at least {least:.1%} must be {what}")
+    return share >= least
+
+
+def summarize(verdicts: list[Verdict], options: argparse.Namespace) -> bool:
+    enough = report_share([v.transformed for v in verdicts], "transformed", options.min_transformed)
+    if options.device:
+        least = 0 if options.only else options.min_on_device
+        enough &= report_share([v.on_device for v in verdicts], "run on the device", least)
     failed = sum(bool(verdict.failure) for verdict in verdicts)
-    share = transformed / len(verdicts)
-    print(f"{transformed} of {len(verdicts)} nests transformed ({share:.1%})")
-    if share < min_transformed:
-        print(f"FAIL: at least {min_transformed:.1%} must be transformed")
     print(f"{len(verdicts) - failed} passed, {failed} failed")
-    return not failed and share >= min_transformed
+    return enough and not failed
 
 
 def main() -> int:
     options = parse_options()
     directory = (options.keep or Path(tempfile.mkdtemp(prefix="weft-random-"))).absolute()
     directory.mkdir(parents=True, exist_ok=True)
-    comparison = Comparison(options.weft.absolute() / "weftcc", directory, bool(options.keep))
+    weftcc = options.weft.absolute() / "weftcc"
+    comparison = Comparison(weftcc, directory, bool(options.keep), options.device)
     try:
         if problem := toolchain_problem(comparison):
             print(problem.rstrip(), file=sys.stderr)
@@ -113,8 +133,8 @@ def main() -> int:
         if not options.keep and not any(directory.glob("failed-*.c")):
             shutil.rmtree(directory)
     if options.reasons:
-        print_reasons(verdicts)
-    return 0 if summarize(verdicts, options.min_transformed) else 1
+        print_reasons(verdicts, bool(options.device))
+    return 0 if summarize(verdicts, options) else 1
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ enum {
   MAX_FIELDS = 8,
   CPU_SECONDS_PER_NEST = 2, // Ends a spin quickly, even on a busy machine.
   SECONDS_PER_NEST = 30,
+  DEVICE_SLOWDOWN = 15, // A test device compiles or interprets its kernels on the CPU.
 };
 
 static uint64_t hash, random_state;
@@ -231,8 +232,10 @@ static void run_call(const struct nest *nest, const struct call *call) {
 }
 
 static void run_nest(const struct nest *nest) {
-  setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = CPU_SECONDS_PER_NEST}, NULL);
-  alarm(SECONDS_PER_NEST);
+  int patience = getenv("WEFT_DEVICE") ? DEVICE_SLOWDOWN : 1;
+  struct itimerval limit = {.it_value.tv_sec = patience * CPU_SECONDS_PER_NEST};
+  setitimer(ITIMER_PROF, &limit, NULL);
+  alarm(patience * SECONDS_PER_NEST);
   hash = 0;
   keep_bytes(nest->id, strlen(nest->id));
   random_state = hash;

@@ -14,7 +14,8 @@ from generator import NestId, generate
 CLANG = "clang-22"
 THREADS = (1, 3)
 ENVIRONMENT = {"KMP_DETERMINISTIC_REDUCTION": "1", "OMP_WAIT_POLICY": "passive"}
-RUN_SECONDS = 120  # The harness also limits each nest.
+RUN_SECONDS = 900  # The harness also limits each nest.
+DEVICE_FAULT = "exited with status 99"  # From support/offloaded.py.
 HASH = re.compile(r"[0-9a-f]{16}")
 
 # What a nest gave at each of THREADS: a hash, or how the program ended.
@@ -35,6 +36,10 @@ class Source:
 
     def nest_at(self, line: int) -> NestId | None:
         return next((nest for nest, lines in self.lines.items() if line in lines), None)
+
+
+class DeviceFault(Exception):
+    """The device or its checker complained, about no nest in particular."""
 
 
 def describe_status(status: int) -> str:
@@ -94,12 +99,14 @@ def build(compiler: Sequence[str], source: Source, program: Path) -> Finished:
     return execute(command, 30 + 2 * len(source.lines))
 
 
-def run_on(program: Path, nests: Sequence[NestId], threads: int) -> list[str]:
+def run_on(program: Sequence[str], nests: Sequence[NestId], threads: int) -> list[str]:
     """One result a nest. After a crash or a hang, the program restarts at the next nest."""
     results: list[str] = []
     while len(results) < len(nests):
-        command = [str(program), str(len(results))]
+        command = [*program, str(len(results))]
         finished = execute(command, RUN_SECONDS, OMP_NUM_THREADS=str(threads), **ENVIRONMENT)
+        if finished.problem == DEVICE_FAULT:
+            raise DeviceFault(finished.errors)
         for line, nest in zip(finished.output.splitlines(), nests[len(results) :], strict=False):
             name, _, value = line.partition(" ")
             results.append(value if name == str(nest) else f"printed {line!r}")
@@ -111,9 +118,9 @@ def run_on(program: Path, nests: Sequence[NestId], threads: int) -> list[str]:
     return results
 
 
-def run(program: Path, source: Source) -> dict[NestId, Outcome]:
+def run(program: Path, source: Source, wrapper: Sequence[str] = ()) -> dict[NestId, Outcome]:
     nests = list(source.lines)
-    columns = [run_on(program, nests, threads) for threads in THREADS]
+    columns = [run_on([*wrapper, str(program)], nests, threads) for threads in THREADS]
     return dict(zip(nests, zip(*columns, strict=True), strict=True))
 
 
