@@ -10,6 +10,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -66,6 +67,8 @@ void tidy(Function &F, bool Offloads, FunctionAnalysisManager &Analyses) {
     Tidy.addPass(PromotePass());
   Tidy.addPass(EarlyCSEPass());
   Tidy.addPass(InstCombinePass());
+  if (Offloads)
+    Tidy.addPass(JumpThreadingPass());
   Tidy.addPass(SimplifyCFGPass());
   Tidy.run(F, Analyses);
 }

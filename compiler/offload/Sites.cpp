@@ -173,6 +173,9 @@ private:
         Size, loadShared(Guard, Size->getType(), Site, offsetof(abi::Site, MinSize)));
     if (P.Device) {
       D.require(IsLarge, Rest);
+      // Only small visits would notice spills on their way.
+      Rest->getParent()->getSinglePredecessor()->getTerminator()->setMetadata(LLVMContext::MD_prof,
+                                                                              unlikely());
       Guard.SetInsertPoint(Rest);
     } else {
       D.changed();

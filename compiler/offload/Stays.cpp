@@ -69,6 +69,10 @@ public:
                });
   }
 
+  [[nodiscard]] bool calls(const Function &F) const {
+    return any_of(Seen, [&](const auto &Entry) { return Entry.first == &F; });
+  }
+
   SmallPtrSet<const BasicBlock *, 4> Sites;
   SmallVector<CallInst *> Forks;
   /// Whether the candidate is a loop, or has one around a site.
@@ -198,7 +202,9 @@ private:
   bool tryLoop(const Loop &L, const LoopInfo &Loops) {
     Closure C(Planned, Analyses);
     C.Repeats = true;
-    if (!L.hasDedicatedExits() || !C.addLoop(L, Loops, false) || !accept(C))
+    // A recursive walk seldom meets the same data twice, and its calls are too short for hooks.
+    if (!L.hasDedicatedExits() || !C.addLoop(L, Loops, false) ||
+        C.calls(*L.getHeader()->getParent()) || !accept(C))
       return false;
     Stays::OverLoop &Found = Result.Functions[L.getHeader()->getParent()].Loops.emplace_back();
     Found.Header = L.getHeader();

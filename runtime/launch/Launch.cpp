@@ -36,7 +36,7 @@ public:
       : V(V), Site(*V.Of), Code(*Site.Record.Code), Target(*chosenDevices()[V.Choice.Device]),
         Memory(settings().AlwaysCopies ? Sharing::Copied : Target.info().Memory), Points(Points),
         Regions(Regions, Code.Regions), Scalars(Scalars) {
-    if ((Site.Record.Flags & abi::MayKeepData) != 0 && Memory != Sharing::System)
+    if ((Site.Record.Flags & abi::MayKeepData) != 0)
       Staying = Stay::current();
   }
 
@@ -46,7 +46,7 @@ public:
           !Site.Choice.audition(
               V.Choice, Points, [&](int64_t Few) { return rehearse(Few); }, rehearsalBytes()))
         return std::nullopt;
-      if (!Staying || !runInStay()) {
+      if (!Staying || Memory == Sharing::System || !runInStay()) {
         const HostWork Bracket(Staying);
         runAlone(Points, /*IsReal=*/true);
       }
