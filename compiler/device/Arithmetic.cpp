@@ -11,7 +11,6 @@
 #include "prepare/Errno.h"
 #include "runtime/Abi.h"
 
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 
@@ -47,32 +46,22 @@ void settleFusion(Instruction &I, bool HostFuses) {
                        : Builder.CreateFAdd(Builder.CreateFMul(In[0], In[1]), In[2]));
 }
 
-/// Spells out those calls with `errno` whose result and error code are both simple to state.
-void spellOutChecked(CallInst &Call, const Function &Libm) {
+/// `fmod` fails in only one way, which its result shows.
+void spellOutCheckedFmod(CallInst &Call) {
   IRBuilder<> B(&Call);
-  Value *X = Call.getArgOperand(1), *Result = nullptr, *Code = B.getInt32(0);
-  StringRef Name = Libm.getName();
-  Name.consume_back("f");
-  if (Name == "fmod") {
-    Value *Y = Call.getArgOperand(2);
-    Result = B.CreateFRem(X, Y);
-    Value *MadeNaN = B.CreateFCmpUNO(Result, Result);
-    Code = B.CreateSelect(B.CreateAnd(MadeNaN, B.CreateFCmpORD(X, Y)), B.getInt32(EDOM), Code);
-  } else if (const Intrinsic::ID Which = StringSwitch<Intrinsic::ID>(Name)
-                                             .Cases({"lround", "llround"}, Intrinsic::llround)
-                                             .Cases({"lrint", "llrint"}, Intrinsic::llrint)
-                                             .Default(Intrinsic::not_intrinsic)) {
-    Result = B.CreateIntrinsic(Libm.getReturnType(), Which, {X});
-  } else {
-    return;
-  }
+  Value *X = Call.getArgOperand(1), *Y = Call.getArgOperand(2);
+  Value *Result = B.CreateFRem(X, Y);
+  Value *IsNaN = B.CreateFCmpUNO(Result, Result);
+  Value *Code =
+      B.CreateSelect(B.CreateAnd(IsNaN, B.CreateFCmpORD(X, Y)), B.getInt32(EDOM), B.getInt32(0));
   replace(Call, B.CreateInsertValue(
                     B.CreateInsertValue(PoisonValue::get(Call.getType()), Result, 0), Code, 1));
 }
 
 void spellOut(CallInst &Call) {
-  if (const Function *Libm = checkedFunction(Call))
-    spellOutChecked(Call, *Libm);
+  if (const Function *Libm = checkedFunction(Call);
+      Libm && is_contained<StringRef>({"fmod", "fmodf"}, Libm->getName()))
+    spellOutCheckedFmod(Call);
   else if (is_contained({Intrinsic::powi, Intrinsic::sincos, Intrinsic::modf},
                         Call.getIntrinsicID()))
     if (Value *Simpler = expandIntrinsic(cast<IntrinsicInst>(Call)))
@@ -80,8 +69,8 @@ void spellOut(CallInst &Call) {
 }
 
 Refusal inexact(const std::string &What, StringRef Flags) {
-  return {"InexactOnDevice", "a device would round " + What + " differently from libm; " +
-                                 Flags.str() + " allows that"};
+  return {"DeviceCall", "a device would round " + What + " differently from libm; " + Flags.str() +
+                            " allows that"};
 }
 
 Refusal refuseChecked(const CallBase &Call, const Function &Libm) {
@@ -91,8 +80,7 @@ Refusal refuseChecked(const CallBase &Call, const Function &Libm) {
     return {"DeviceCall", "a device cannot call " + What};
   if (Math->Kind == MathFunction::Approximate)
     return inexact(What, "-ffast-math, or -fapprox-func with -fno-math-errno,");
-  return {"ErrnoOnDevice",
-          What + " may set `errno`, which a device cannot; -fno-math-errno lifts that"};
+  return {"Errno", What + " may set `errno`, which a device cannot; -fno-math-errno lifts that"};
 }
 
 Obstacle checkCall(const CallBase &Call) {
