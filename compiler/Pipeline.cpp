@@ -89,9 +89,10 @@ void install(Module &M, ArrayRef<Function *> Functions, ModulePlans Plans, const
     installStays(*F, Found, Link);
     Changed.insert(F);
   }
-  Link.finish(Choices.RuntimePath);
-  if (Choices.offloads())
+  if (Choices.offloads()) {
+    Link.finish(Choices.RuntimePath, Kept.HostVariables.getArrayRef());
     forgetInferences(Changed.getArrayRef(), /*KeepsPointers=*/!Kept.Sites.empty());
+  }
   for (Function *F : Changed)
     tidy(*F, Choices.offloads(), Analyses);
 }
@@ -125,7 +126,7 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
     if (std::vector<LoopPlans> Plans = planFunction(*F, Choices, Analyses); !Plans.empty())
       Winners[F] = std::move(Plans);
 
-  const bool Changes = !Winners.empty();
+  const bool Changes = !Winners.empty() || (Choices.offloads() && mainEndsItsThread(M));
   // What LLVM knows of globals rests on their addresses never being passed, as they now will be.
   const bool KnewGlobals = Changes && ModuleAnalyses.getCachedResult<GlobalsAA>(M);
   if (KnewGlobals) {

@@ -42,7 +42,7 @@ enum RegionFlag : uint32_t {
   IsWritten = 2,
   /// Memory from Calls::Scratch, whose unwritten bytes nobody looks at.
   IsScratch = 4,
-  /// The loop certainly touches both ends of the range, so all of it exists.
+  /// The loop certainly touches both ends of the range.
   IsExact = 8,
   /// Some store covers less than an aligned group of four bytes.
   HasNarrowStores = 16,
@@ -135,6 +135,8 @@ struct Visit {
   uint64_t Private[18];
 };
 
+struct Module;
+
 struct Calls {
   /// Sets V->Chosen. The loop has `Count` iterations; with the loops collapsed into it, `Points`.
   /// `Size` also counts the iterations of other loops inside.
@@ -160,6 +162,13 @@ struct Calls {
   /// Around a run of such a site on the CPU.
   void (*BeginHostWork)(Visit *V);
   void (*EndHostWork)(Visit *V);
+  /// In place of a `memmove` that may touch kernels' data, or of a `memset` if `From` is null.
+  void (*Move)(const Module *M, void *To, const void *From, int32_t Byte, uint64_t Bytes);
+};
+
+enum ModuleFlag : uint32_t {
+  /// The process then ends with its last thread, which a driver's threads would prevent.
+  MainEndsItsThread = 1,
 };
 
 /// One for each object file.
@@ -171,6 +180,9 @@ struct Module {
   const Calls *Runtime;
   /// Null until data may be kept on a device, and the same as Runtime from then on.
   const Calls *Staying;
+  /// Global variables that host code touches during stays. No data that meets them may be kept.
+  const Range *HostVariables;
+  uint32_t HostVariableCount, Flags;
 };
 
 } // namespace weft::abi

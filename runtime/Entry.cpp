@@ -1,6 +1,7 @@
 // The functions that generated code calls. None throws, and each leaves `errno` as it was.
 
 #include <cerrno>
+#include <cstring>
 
 #include "Settings.h"
 #include "device/Registry.h"
@@ -8,19 +9,29 @@
 #include "launch/FloatMode.h"
 #include "launch/Launch.h"
 #include "launch/Named.h"
-#include "memory/Stay.h"
+#include "memory/Move.h"
 
 namespace weft::runtime {
 namespace {
 
-class KeepErrno {
+/// A call from generated code. One may come in the midst of another, from the program's own
+/// allocator or signal handler; its loop stays on the CPU.
+class Call {
 public:
-  KeepErrno() = default;
-  KeepErrno(const KeepErrno &) = delete;
-  KeepErrno &operator=(const KeepErrno &) = delete;
-  ~KeepErrno() { errno = Value; }
+  Call() { ++Depth; }
+  Call(const Call &) = delete;
+  Call &operator=(const Call &) = delete;
+  ~Call() {
+    --Depth;
+    errno = Errno;
+  }
 
-  int Value = errno;
+  [[nodiscard]] static bool isNested() { return Depth > 1; }
+
+  int Errno = errno;
+
+private:
+  static inline thread_local unsigned Depth = 0;
 };
 
 void allowStays(abi::Module &M) {
@@ -29,7 +40,9 @@ void allowStays(abi::Module &M) {
 }
 
 void enter(abi::Site *S, abi::Visit *V, int64_t Count, int64_t Points, int64_t Size) noexcept {
-  const KeepErrno Kept;
+  const Call This;
+  if (Call::isNested())
+    return;
   SiteState &Site = *static_cast<SiteState *>(S->State);
   checkNamedDevices();
   const bool HasMode = S->Code && hasDeviceFloatMode(*S->Code);
@@ -58,7 +71,7 @@ void recordVisit(const abi::Visit &V, const VisitState &State) {
 }
 
 void leave(abi::Visit *V) noexcept {
-  const KeepErrno Kept;
+  const Call This;
   VisitState &State = stateOf(*V);
   SiteState &Site = *State.Of;
   if (V->Chosen == abi::Place::Device && !State.HasAskedToLaunch)
@@ -75,13 +88,13 @@ void leave(abi::Visit *V) noexcept {
 void *scratch(abi::Visit *V, int64_t Count, int64_t BytesEach) noexcept {
   // Ordered stages should not double the memory of a program that fills the machine.
   constexpr int64_t Most = int64_t{1} << 30;
-  const KeepErrno Kept;
+  const Call This;
   return Count <= Most / BytesEach ? stateOf(*V).scratch(Count * BytesEach) : nullptr;
 }
 
 int32_t checkDisjoint(const abi::Range *A, const abi::Range *B, int64_t Count,
                       int32_t Strict) noexcept {
-  const KeepErrno Kept;
+  const Call This;
   try {
     return areDisjoint({A, A + Count}, {B, B + Count}, Strict != 0) ? 1 : 0;
   } catch (const std::bad_alloc &) {
@@ -91,7 +104,7 @@ int32_t checkDisjoint(const abi::Range *A, const abi::Range *B, int64_t Count,
 
 int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
                      const uint64_t *Scalars, const void **Partials) noexcept {
-  KeepErrno Kept;
+  Call This;
   VisitState &State = stateOf(*V);
   State.HasAskedToLaunch = true;
   const std::optional<Outcome> Result = launch(State, Points, Regions, Scalars);
@@ -101,18 +114,18 @@ int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
   }
   State.OnDevice = Points;
   if (Result->SetsErrno)
-    Kept.Value = EDOM;
+    This.Errno = EDOM;
   *Partials = Result->Partials;
   return Result->PartialCount;
 }
 
 void beginStay() noexcept {
-  const KeepErrno Kept;
+  const Call This;
   Stay::begin();
 }
 
 void endStay() noexcept {
-  const KeepErrno Kept;
+  const Call This;
   Stay::end();
 }
 
@@ -120,8 +133,8 @@ void *currentStay() noexcept { return Stay::current(); }
 void *swapStay(void *Other) noexcept { return Stay::swap(static_cast<Stay *>(Other)); }
 
 void beginHostWork(abi::Visit *V) noexcept {
-  const KeepErrno Kept;
-  if (Stay *In = stateOf(*V).Bracketed = Stay::current())
+  const Call This;
+  if (Stay *In = stateOf(*V).Bracketed = Call::isNested() ? nullptr : Stay::current())
     In->beginHostWork();
 }
 
@@ -130,9 +143,21 @@ void endHostWork(abi::Visit *V) noexcept {
     In->endHostWork();
 }
 
-constexpr abi::Calls Version1{enter,        leave,         scratch,    checkDisjoint,
-                              launchKernel, beginStay,     endStay,    currentStay,
-                              swapStay,     beginHostWork, endHostWork};
+void move(const abi::Module *M, void *To, const void *From, int32_t Byte, uint64_t Bytes) noexcept {
+  const Call This;
+  if (Bytes == 0)
+    return;
+  if (Stay *In = Call::isNested() ? nullptr : Stay::current())
+    moveInStay(*In, *M, To, From, Byte, Bytes);
+  else if (From)
+    std::memmove(To, From, Bytes);
+  else
+    std::memset(To, Byte, Bytes);
+}
+
+constexpr abi::Calls Version1{enter,        leave,         scratch,     checkDisjoint,
+                              launchKernel, beginStay,     endStay,     currentStay,
+                              swapStay,     beginHostWork, endHostWork, move};
 
 } // namespace
 } // namespace weft::runtime
@@ -145,6 +170,10 @@ extern "C" __attribute__((visibility("default"))) void weftRegister(weft::abi::M
     return;
   }
   M->Runtime = &Version1;
+  if ((M->Flags & abi::MainEndsItsThread) != 0) {
+    explain("`main` calls `pthread_exit`, so no device is used");
+    renounceDevices();
+  }
   if (settings().Forced == abi::Place::Device)
     allowStays(*M);
   for (abi::Site *S : std::span(M->Sites, M->SiteCount)) {

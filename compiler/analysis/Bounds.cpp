@@ -46,6 +46,8 @@ std::optional<Interval> Bounds::compute(const SCEV *S) {
     return ofInduction(*Induction);
   if (const auto *Product = dyn_cast<SCEVMulExpr>(S))
     return ofProduct(*Product);
+  if (isa<SCEVUnknown, SCEVSignExtendExpr, SCEVZeroExtendExpr>(S))
+    return ofInstruction(S);
   if (!isa<SCEVAddExpr, SCEVSMinExpr, SCEVSMaxExpr>(S))
     return std::nullopt;
   SmallVector<const SCEV *> Lows;
@@ -62,6 +64,52 @@ std::optional<Interval> Bounds::compute(const SCEV *S) {
     return Interval{SE.getAddExpr(Lows), SE.getAddExpr(Highs)};
   return Interval{SE.getMinMaxExpr(S->getSCEVType(), Lows),
                   SE.getMinMaxExpr(S->getSCEVType(), Highs)};
+}
+
+/// The bounds of a 32-bit sum, provided that it does not wrap, which two limits say.
+std::optional<Interval> Bounds::ofIntThatFits(const SCEV *S) {
+  const SCEV *Wide = widened(S, /*Signed=*/true);
+  const std::optional<Interval> Range = Wide ? of(Wide) : std::nullopt;
+  const Loop *Outermost = Nest.getOutermostLoop();
+  if (!Range || !SE.isLoopInvariant(Range->Low, Outermost) ||
+      !SE.isLoopInvariant(Range->High, Outermost))
+    return std::nullopt;
+  Limits.insert(SE.getAddExpr(Range->Low, SE.getConstant(Wide->getType(), MaxTrustedLimit / 2)));
+  Limits.insert(
+      SE.getAddExpr(Range->High, SE.getConstant(Wide->getType(), (MaxTrustedLimit / 2) + 1)));
+  return Range;
+}
+
+/// The indices of periodic and clamped neighbours: a choice between two, or a remainder.
+std::optional<Interval> Bounds::ofInstruction(const SCEV *S) {
+  const auto *Unknown = dyn_cast<SCEVUnknown>(isa<SCEVUnknown>(S) ? S : S->operands().front());
+  auto *I = Unknown ? dyn_cast<Instruction>(Unknown->getValue()) : nullptr;
+  if (!I || !I->getType()->isIntegerTy())
+    return std::nullopt;
+  auto OfOperand = [&](unsigned Position) -> std::optional<Interval> {
+    const SCEV *Operand = SE.getSCEV(I->getOperand(Position));
+    const SCEV *Wide = isa<SCEVZeroExtendExpr>(S) ? SE.getZeroExtendExpr(Operand, S->getType())
+                                                  : SE.getNoopOrSignExtend(Operand, S->getType());
+    if (!isFixed(Wide) && isa<SCEVSignExtendExpr>(S) && Operand->getType()->isIntegerTy(32))
+      return ofIntThatFits(Operand);
+    return !isFixed(Wide) && mayWrap(SE, Wide) ? std::nullopt : of(Wide);
+  };
+  if (isa<SelectInst>(I)) {
+    const std::optional<Interval> A = OfOperand(1);
+    const std::optional<Interval> B = A ? OfOperand(2) : std::nullopt;
+    return B ? std::optional(hull(SE, *A, *B)) : std::nullopt;
+  }
+  if (I->getOpcode() != Instruction::SRem || isa<SCEVZeroExtendExpr>(S) ||
+      isa<Constant>(I->getOperand(1)) || !isFixed(SE.getSCEV(I->getOperand(1))))
+    return std::nullopt;
+  const std::optional<Interval> Dividend = OfOperand(0);
+  if (!Dividend)
+    return std::nullopt;
+  const SCEV *Divisor = SE.getNoopOrSignExtend(SE.getSCEV(I->getOperand(1)), S->getType());
+  const SCEV *Most = SE.getMinusSCEV(SE.getAbsExpr(Divisor, false), SE.getOne(S->getType()));
+  const SCEV *Zero = SE.getZero(S->getType());
+  return Interval{SE.getSMaxExpr(SE.getSMinExpr(Dividend->Low, Zero), SE.getNegativeSCEV(Most)),
+                  SE.getSMinExpr(SE.getSMaxExpr(Dividend->High, Zero), Most)};
 }
 
 /// An index that its type or a mask keeps small, such as a byte into a table.

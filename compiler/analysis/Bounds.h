@@ -18,8 +18,9 @@ public:
   /// `S` must be a 64-bit integer.
   std::optional<Interval> of(const SCEV *S);
 
-  /// The trip limits, of loops that may end sooner, that the bounds so far rest on. The bounds
-  /// hold only if each is at most MaxTrustedLimit; beyond that their arithmetic could overflow.
+  /// The limits, such as those of loops that may end sooner, that the bounds so far rest on. The
+  /// bounds hold only if each is at most MaxTrustedLimit; beyond that their arithmetic could
+  /// overflow.
   [[nodiscard]] ArrayRef<const SCEV *> limits() const { return Limits.getArrayRef(); }
   static constexpr uint64_t MaxTrustedLimit = uint64_t{1} << 32;
 
@@ -32,6 +33,8 @@ private:
   std::optional<Interval> compute(const SCEV *S);
   std::optional<Interval> ofInduction(const SCEVAddRecExpr &Induction);
   std::optional<Interval> ofProduct(const SCEVMulExpr &Product);
+  std::optional<Interval> ofIntThatFits(const SCEV *S);
+  std::optional<Interval> ofInstruction(const SCEV *S);
   std::optional<Interval> ofSmallRange(const SCEV *S);
   const SCEV *lastIteration(const Loop &L);
   Interval scaled(Interval Range, const SCEV *Factor);

@@ -66,11 +66,6 @@ private:
     return Constant::getAllOnesValue(widen(Builder.getInt1Ty(), Width));
   }
 
-  [[nodiscard]] bool isHull(const Value *V) const {
-    return any_of(P.Checks.Hulls,
-                  [&](const auto &Hull) { return V == Hull.second.Low || V == Hull.second.High; });
-  }
-
   void declare() {
     SetVector<Value *> Inputs;
     for (const Stage *Each : P.stages()) {
@@ -78,7 +73,7 @@ private:
       for (Value *Input : Each->Inputs)
         if (auto *Buffer = dyn_cast<AllocaInst>(Input))
           Buffers.insert(Buffer);
-        else if (!isHull(Input))
+        else if (!P.Checks.isHull(Input))
           Inputs.insert(Input);
     }
     Result.Inputs.assign(Inputs.begin(), Inputs.end());

@@ -27,8 +27,7 @@ auto addressConstants(Instruction &I) {
 Obstacle screenKernel(const Draft &D, const Kernel &K) {
   // A device reports only that some iteration failed, so EDOM must be the only possible code.
   auto HasOtherCodes = [](const Function *Libm) {
-    constexpr std::array Plain{"fmod", "lround", "llround", "lrint", "llrint"};
-    return Libm && !is_contained(Plain, Libm->getName().rtrim('f'));
+    return Libm && Libm->getName().rtrim('f') != "fmod";
   };
   if (any_of(instructions(K.function()), isErrnoStore))
     for (const Instruction &I : instructions(D.function()))

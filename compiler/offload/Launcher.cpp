@@ -49,7 +49,7 @@ private:
     auto Need = [&](Value *V) {
       if (auto *Buffer = dyn_cast_or_null<AllocaInst>(V))
         Buffers.insert(Buffer);
-      else if (V && !isa<Constant>(V))
+      else if (V && !isa<Constant>(V) && !P.Checks.isHull(V))
         Inputs.insert(V);
     };
     Need(Visit);
@@ -111,31 +111,55 @@ private:
       Values[Phi] = V;
   }
 
-  void runOnHost(const Stage &S) {
+  /// If the stage `IsWatched`, a hit hands the later iterations back to the original loop.
+  void runOnHost(const Stage &S, bool IsWatched = false) {
     auto Round = [&](Value *Index, ArrayRef<Value *> Carried) {
       Value *Returned = call(S, Index, Carried);
       SmallVector<Value *> Next;
       for (unsigned Position = 0; Position < Carried.size(); ++Position)
         Next.push_back(Builder.CreateExtractValue(Returned, Position));
+      if (IsWatched)
+        leaveIf(Builder, Builder.CreateExtractValue(Returned, Carried.size()), [&] {
+          setCarried(S, Next);
+          returnState(Builder.CreateAdd(Index, Builder.getInt64(1)));
+        });
       return Next;
     };
     setCarried(S, repeat(Builder, iterations(), valuesOf(S.Carried), Round));
   }
 
   void inspect(const Kernel &Inspector) {
-    SmallVector<Value *> Spans;
-    for (size_t Span = 0; Span < P.Checks.Spans.size(); ++Span)
-      Spans.push_back(scratch(sizeof(abi::Range)));
-    repeat(Builder, iterations(), {}, [&](Value *Index, ArrayRef<Value *>) {
+    SmallDenseMap<unsigned, Value *> Spans;
+    for (const auto &[A, B] : P.Checks.Disjoint)
+      for (const unsigned Span : {A, B})
+        if (!Spans.contains(Span))
+          Spans[Span] = scratch(sizeof(abi::Range));
+    SmallVector<Value *> Ends;
+    for (size_t Each = 0; Each < P.Checks.Hulls.size(); ++Each)
+      Ends.append({Builder.getInt64(INT64_MAX), Builder.getInt64(INT64_MIN)});
+    Ends = repeat(Builder, iterations(), Ends, [&](Value *Index, ArrayRef<Value *> Sofar) {
       Value *Found = call(Inspector, Index, {});
       declineIf(Builder.CreateExtractValue(Found, 0));
-      for (auto [Span, Array] : enumerate(Spans))
-        storePartial(Builder,
-                     {Builder.CreateExtractValue(Found, 1 + (2 * Span)),
-                      Builder.CreateExtractValue(Found, 2 + (2 * Span))},
-                     Array, Index);
-      return SmallVector<Value *>();
+      auto LowOf = [&](unsigned Span) { return Builder.CreateExtractValue(Found, 1 + (2 * Span)); };
+      auto HighOf = [&](unsigned Span) {
+        return Builder.CreateExtractValue(Found, 2 + (2 * Span));
+      };
+      for (unsigned Span = 0; Span < P.Checks.Spans.size(); ++Span)
+        if (Value *Array = Spans.lookup(Span))
+          storePartial(Builder, {LowOf(Span), HighOf(Span)}, Array, Index);
+      SmallVector<Value *> Wider;
+      for (const unsigned Span : make_first_range(P.Checks.Hulls)) {
+        Wider.push_back(
+            Builder.CreateBinaryIntrinsic(Intrinsic::smin, Sofar[Wider.size()], LowOf(Span)));
+        Wider.push_back(
+            Builder.CreateBinaryIntrinsic(Intrinsic::smax, Sofar[Wider.size()], HighOf(Span)));
+      }
+      return Wider;
     });
+    for (auto [Position, Hull] : enumerate(make_second_range(P.Checks.Hulls))) {
+      Values[Hull.Low] = Ends[2 * Position];
+      Values[Hull.High] = Ends[(2 * Position) + 1];
+    }
     for (const auto &[A, B] : P.Checks.Disjoint) {
       // The collapse has compared the points of one iteration only where they share a pointer.
       const bool Strict = !O.Points.Extents.empty() && P.Checks.Families[A] != P.Checks.Families[B];
@@ -191,7 +215,7 @@ private:
 
   void finish() {
     if (P.After)
-      runOnHost(*P.After);
+      runOnHost(*P.After, /*IsWatched=*/P.Checks.Hit != nullptr);
     returnState(Count);
   }
 

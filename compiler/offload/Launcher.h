@@ -7,7 +7,8 @@
 namespace weft {
 
 /// The runner that launches the kernel and runs the other stages around it, on the host. It runs
-/// all iterations or none. `Visit` is the draft's value for the abi::Visit.
+/// all iterations or none, unless a watched write hits. `Visit` is the draft's value for the
+/// abi::Visit.
 std::optional<Runner> emitLauncher(const Offload &O, Value *Visit, RuntimeLink &Link);
 
 } // namespace weft

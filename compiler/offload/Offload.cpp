@@ -51,13 +51,17 @@ void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
   for (Value *Requirement : O.Points.Requirements)
     D.require(Requirement);
   IRBuilder<> Builder(D.guardEnd());
+  // An extent of 2^31 or more is most likely the negative limit of a loop that is not entered.
   Value *Points = D.Count;
   Value *Overflows = Builder.getFalse();
   for (Value *Extent : O.Points.Extents) {
     Value *Product = Builder.CreateBinaryIntrinsic(Intrinsic::smul_with_overflow, Points, Extent);
     Points = Builder.CreateExtractValue(Product, 0);
-    Overflows = Builder.CreateOr({Builder.CreateExtractValue(Product, 1),
-                                  Builder.CreateICmpSLT(Extent, Builder.getInt64(1)), Overflows});
+    Overflows =
+        Builder.CreateOr({Builder.CreateExtractValue(Product, 1),
+                          Builder.CreateICmpUGT(Builder.CreateSub(Extent, Builder.getInt64(1)),
+                                                Builder.getInt64(INT32_MAX - 1)),
+                          Overflows});
   }
   D.require(Builder.CreateNot(Overflows));
 }
@@ -77,6 +81,9 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
   O.Points = chooseCollapse(S);
   numberAccesses(S);
   const Plan &P = O.Stages = S.outline();
+  // A hit ends the loop midway, and the kernel's reductions would already hold all of it.
+  if (P.Checks.Hit && !P.Parallel.Carried.empty())
+    return S.whatIsOrdered();
   // Even a test is better served by the kernels of inner loops than by a stage that runs them.
   constexpr double MaxShareOfHost = 0.6;
   const double OnHost =

@@ -6,13 +6,23 @@
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 
 namespace weft {
 
 // The records below list their fields in the order of these structures.
 static_assert(sizeof(abi::Kernel) == 48 && offsetof(abi::Kernel, PartialBytes) == 40);
 static_assert(sizeof(abi::Site) == 56 && offsetof(abi::Site, Flags) == 48);
-static_assert(sizeof(abi::Module) == 32 && offsetof(abi::Module, Staying) == 24);
+static_assert(sizeof(abi::Module) == 48 && offsetof(abi::Module, Staying) == 24);
+
+bool mainEndsItsThread(const Module &M) {
+  const Function *Main = M.getFunction("main");
+  return Main && any_of(instructions(*Main), [](const Instruction &I) {
+           const auto *Call = dyn_cast<CallBase>(&I);
+           return Call &&
+                  is_contained({"pthread_exit", "thrd_exit"}, Call->getCalledOperand()->getName());
+         });
+}
 
 Value *loadShared(IRBuilder<> &Builder, Type *Ty, Value *Structure, size_t Offset) {
   LoadInst *Load =
@@ -50,8 +60,8 @@ GlobalVariable *RuntimeLink::moduleRecord() {
   if (!Record) {
     IRBuilder<> Builder(M.getContext());
     Type *Pointer = Builder.getPtrTy();
-    Type *Ty =
-        StructType::get(Builder.getInt32Ty(), Builder.getInt32Ty(), Pointer, Pointer, Pointer);
+    Type *Ty = StructType::get(Builder.getInt32Ty(), Builder.getInt32Ty(), Pointer, Pointer,
+                               Pointer, Pointer, Builder.getInt32Ty(), Builder.getInt32Ty());
     Record = new GlobalVariable(M, Ty, false, GlobalValue::InternalLinkage, nullptr, "weft.module");
     Record->setInitializer(Constant::getNullValue(Ty));
   }
@@ -149,6 +159,11 @@ Function *RuntimeLink::stub() {
           [&] { Builder.CreateRetVoid(); });
   Value *Errno = Builder.CreateCall(M.getOrInsertFunction("__errno_location", Pointer));
   Value *Saved = Builder.CreateLoad(Builder.getInt32Ty(), Errno);
+  // A static program would load a second C library, which has no thread-local storage there.
+  Value *Loader = Builder.CreateCall(
+      M.getOrInsertFunction("getauxval", Builder.getInt64Ty(), Builder.getInt64Ty()),
+      Builder.getInt64(AT_BASE));
+  leaveIf(Builder, Builder.CreateIsNull(Loader), [&] { Builder.CreateRetVoid(); });
   auto Return = [&] {
     Builder.CreateCall(LastError);
     Builder.CreateStore(Saved, Errno);
@@ -169,15 +184,22 @@ Function *RuntimeLink::stub() {
   return Stub;
 }
 
-void RuntimeLink::finish(StringRef LibraryPath) {
-  if (Sites.empty())
+void RuntimeLink::finish(StringRef LibraryPath, ArrayRef<GlobalVariable *> HostVariables) {
+  const uint32_t Flags = mainEndsItsThread(M) ? abi::MainEndsItsThread : 0U;
+  if (Sites.empty() && Flags == 0)
     return;
   IRBuilder<> Builder(M.getContext());
   PointerType *Pointer = Builder.getPtrTy();
   Constant *List = constantData(ConstantArray::get(ArrayType::get(Pointer, Sites.size()), Sites));
   Constant *Null = ConstantPointerNull::get(Pointer);
+  SmallVector<Constant *> Ends;
+  for (GlobalVariable *Variable : HostVariables)
+    Ends.append({Variable, ConstantExpr::getGetElementPtr(Variable->getValueType(), Variable,
+                                                          Builder.getInt64(1))});
   moduleRecord()->setInitializer(ConstantStruct::getAnon(
-      {Builder.getInt32(abi::AbiVersion), Builder.getInt32(Sites.size()), List, Null, Null}));
+      {Builder.getInt32(abi::AbiVersion), Builder.getInt32(Sites.size()), List, Null, Null,
+       constantData(ConstantArray::get(ArrayType::get(Pointer, Ends.size()), Ends)),
+       Builder.getInt32(HostVariables.size()), Builder.getInt32(Flags)}));
 
   Function *Start = Function::Create(FunctionType::get(Builder.getVoidTy(), false),
                                      GlobalValue::InternalLinkage, "weft.start", M);

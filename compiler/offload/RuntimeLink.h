@@ -22,6 +22,7 @@ class RuntimeLink {
 public:
   explicit RuntimeLink(Module &M) : M(M) {}
 
+  GlobalVariable *moduleRecord();
   GlobalVariable *addSite(const SiteFacts &Facts);
 
   /// Calls the member of abi::Calls at `Offset`.
@@ -29,11 +30,10 @@ public:
   /// Whether abi::Module::Staying is set.
   Value *mayStay(IRBuilder<> &Builder);
 
-  /// Emits the constructor, if there is a site.
-  void finish(StringRef LibraryPath);
+  /// Emits the constructor, if there is anything to tell the runtime.
+  void finish(StringRef LibraryPath, ArrayRef<GlobalVariable *> HostVariables);
 
 private:
-  GlobalVariable *moduleRecord();
   Constant *constantData(Constant *Contents);
   Constant *text(StringRef Text);
   Constant *kernelRecord(const SiteFacts &Facts);
@@ -47,6 +47,9 @@ private:
 /// A function that calls the runtime does more than LLVM has inferred of it, and so do its callers.
 /// In a stay, the runtime `KeepsPointers` after the function returns, and writes through them.
 void forgetInferences(ArrayRef<Function *> Changed, bool KeepsPointers);
+
+/// See abi::MainEndsItsThread.
+bool mainEndsItsThread(const Module &M);
 
 /// Loads the field at `Offset` of a structure that another thread may be changing.
 Value *loadShared(IRBuilder<> &Builder, Type *Ty, Value *Structure, size_t Offset);

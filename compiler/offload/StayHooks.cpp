@@ -26,8 +26,8 @@ public:
     Value *Begins = Builder.CreateAnd(Stays, Builder.CreateNot(isSet(Begun)));
     callIf(Begins, Start, offsetof(abi::Calls, BeginStay));
     Builder.CreateStore(Builder.getTrue(), Begun);
-    for (BasicBlock *Exit : L.Exits) {
-      Instruction *Rest = &*Exit->getFirstInsertionPt();
+    for (BasicBlock *End : L.Ends) {
+      Instruction *Rest = &*End->getFirstInsertionPt();
       at(Rest);
       callIf(isSet(Begun), Rest, offsetof(abi::Calls, EndStay));
       Builder.CreateStore(Builder.getFalse(), Begun);
@@ -53,6 +53,24 @@ public:
     Arguments.push_back(Stay);
     Builder.CreateCall(Fork.getCalledFunction(), Arguments);
     Fork.eraseFromParent();
+  }
+
+  void divert(MemIntrinsic &Move) {
+    at(&Move);
+    Instruction *Diverted = nullptr;
+    Instruction *Plain = nullptr;
+    SplitBlockAndInsertIfThenElse(Link.mayStay(Builder), Move.getIterator(), &Diverted, &Plain,
+                                  MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
+    Move.moveBefore(Plain->getIterator());
+    at(Diverted);
+    auto *Fill = dyn_cast<MemSetInst>(&Move);
+    Link.call(
+        Builder, offsetof(abi::Calls, Move), Builder.getVoidTy(),
+        {Link.moduleRecord(), Move.getRawDest(),
+         Fill ? ConstantPointerNull::get(Builder.getPtrTy())
+              : cast<MemTransferInst>(Move).getRawSource(),
+         Fill ? Builder.CreateZExt(Fill->getValue(), Builder.getInt32Ty()) : Builder.getInt32(0),
+         Builder.CreateZExt(Move.getLength(), Builder.getInt64Ty())});
   }
 
 private:
@@ -106,9 +124,15 @@ private:
 } // namespace
 
 void installStays(Function &F, const Stays::InFunction &Found, RuntimeLink &Link) {
+  if (Found.MustBeLocal) {
+    F.setComdat(nullptr);
+    F.setLinkage(GlobalValue::InternalLinkage);
+  }
   Hooks Install(F.getContext(), Link);
   for (const Stays::OverLoop &L : Found.Loops)
     Install.around(L);
+  for (MemIntrinsic *Move : Found.Moves)
+    Install.divert(*Move);
   for (CallInst *Fork : Found.Regions)
     Install.around(*Fork);
   for (CallInst *Fork : Found.Forks)

@@ -79,6 +79,26 @@ bool typesDiffer(const Touch &A, const Touch &B, AAResults &Any) {
          AliasResult::NoAlias;
 }
 
+bool isConstant(const Value *Object) {
+  return isa_and_nonnull<GlobalVariable>(Object) && cast<GlobalVariable>(Object)->isConstant();
+}
+
+bool isPlainVariable(const Value *Object) {
+  const auto *Local = dyn_cast_or_null<AllocaInst>(Object);
+  const auto *Global = dyn_cast_or_null<GlobalVariable>(Object);
+  return Local ? !Local->isArrayAllocation() && Local->getAllocatedType()->isSingleValueType()
+               : Global && Global->getValueType()->isSingleValueType();
+}
+
+/// A global variable whose extent is certain.
+GlobalVariable *watchableVariable(const Value *Object) {
+  const auto *Global = dyn_cast_or_null<GlobalVariable>(Object);
+  if (!Global || Global->isThreadLocal() || Global->getAddressSpace() != 0 ||
+      !(Global->hasDefinitiveInitializer() || isPlainVariable(Global)))
+    return nullptr;
+  return const_cast<GlobalVariable *>(Global); // NOLINT(*-const-cast)
+}
+
 } // namespace
 
 Function *forkedRegion(const Instruction &I) {
@@ -93,7 +113,7 @@ Function *forkedRegion(const Instruction &I) {
 }
 
 Touch touchOf(ArrayRef<const Value *> Objects, const Instruction *I, bool Writes) {
-  Touch Result{{}, I ? I->getMetadata(LLVMContext::MD_tbaa) : nullptr, Writes};
+  Touch Result{{}, I->getMetadata(LLVMContext::MD_tbaa), Writes, I};
   SmallSetVector<const Value *, 8> Work(from_range, Objects);
   for (unsigned Next = 0; Next < Work.size(); ++Next) {
     const Value *Object = Work[Next];
@@ -155,20 +175,26 @@ bool Conflicts::isReachedByNameOnly(const Value *Object) {
   return Entry->second = true;
 }
 
-bool Conflicts::between(const Touch &A, const Touch &B) {
-  if (!A.Writes && !B.Writes)
+bool Conflicts::between(const Touch &Host, const Touch &Kernel,
+                        SetVector<GlobalVariable *> &Provisos) {
+  if (!Host.Writes && !Kernel.Writes)
     return false;
-  if (typesDiffer(A, B, Any))
+  // A store may give memory a new type, so types tell two stores apart only for a plain variable.
+  const bool MayRetype = Host.Writes && Kernel.Writes && !all_of(Host.Objects, isPlainVariable);
+  if (!MayRetype && typesDiffer(Host, Kernel, Any))
     return false;
-  auto IsConstant = [](const Value *Object) {
-    return isa_and_nonnull<GlobalVariable>(Object) && cast<GlobalVariable>(Object)->isConstant();
-  };
-  for (const Value *OfA : A.Objects)
-    for (const Value *OfB : B.Objects) {
-      if (IsConstant(OfA) || IsConstant(OfB))
+  for (const Value *OfHost : Host.Objects)
+    for (const Value *OfKernel : Kernel.Objects) {
+      if (isConstant(OfHost) || isConstant(OfKernel))
         continue;
-      if (OfA == OfB || (!(OfA && OfB) && !isReachedByNameOnly(OfA ? OfA : OfB)))
+      if (OfHost == OfKernel)
         return true;
+      if ((OfHost && OfKernel) || isReachedByNameOnly(OfHost ? OfHost : OfKernel))
+        continue;
+      GlobalVariable *Watched = watchableVariable(OfHost);
+      if (!Watched)
+        return true;
+      Provisos.insert(Watched);
     }
   return false;
 }

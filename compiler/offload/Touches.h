@@ -22,6 +22,7 @@ struct Touch {
   SmallVector<const Value *, 2> Objects;
   MDNode *Type;
   bool Writes;
+  const Instruction *By;
 };
 
 /// `Objects` are underlying objects in the user's functions, or null.
@@ -37,8 +38,9 @@ public:
   /// Any function's alias analysis will do; it only carries the queries about types.
   explicit Conflicts(AAResults &Any) : Any(Any) {}
 
-  /// Whether the two may touch the same memory, and one writes.
-  bool between(const Touch &A, const Touch &B);
+  /// Whether the two may touch the same memory, and one writes. Not if that is only through global
+  /// variables that the runtime can watch for; those are added to `Provisos`.
+  bool between(const Touch &Host, const Touch &Kernel, SetVector<GlobalVariable *> &Provisos);
 
 private:
   bool isReachedByNameOnly(const Value *Object);

@@ -229,9 +229,8 @@ private:
   bool watch(const Dependence &Dep, bool MayMoveWork) {
     const Reference &Write = Dep.write();
     const Reference &Read = Dep.other();
-    if (Memory.How != Pace::Lockstep || Read.Writes || isHoisted(Dep) || Read.Base == Write.Base ||
-        !isa<LoadInst>(Read.I) || Stages.phaseOf(*Read.I) != Phase::Parallel ||
-        Stages.hasWork(Phase::Before))
+    if (Read.Writes || isHoisted(Dep) || Read.Base == Write.Base || !isa<LoadInst>(Read.I) ||
+        Stages.phaseOf(*Read.I) != Phase::Parallel || Stages.hasWork(Phase::Before))
       return false;
     const auto Price = priceOfInspecting({&Read});
     if (!Price)

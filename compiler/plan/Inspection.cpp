@@ -189,6 +189,11 @@ private:
 
 } // namespace
 
+bool Inspection::isHull(const Value *V) const {
+  return any_of(Hulls,
+                [&](const auto &Hull) { return V == Hull.second.Low || V == Hull.second.High; });
+}
+
 SmallVector<Instruction *> Inspection::results() const {
   SmallVector<Instruction *> Result{Conflict};
   for (const Span &S : Spans)

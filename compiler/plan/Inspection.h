@@ -29,6 +29,8 @@ struct Inspection {
   /// the inspection to branches that have nothing to do with it.
   SmallVector<Instruction *> Gathering, Watching;
 
+  [[nodiscard]] bool isHull(const Value *V) const;
+
   /// What the inspecting kernel returns: Conflict, then Low and High of each span.
   [[nodiscard]] SmallVector<Instruction *> results() const;
 };

@@ -13,6 +13,7 @@
 #include "reshape/Privatize.h"
 #include "reshape/Promote.h"
 #include "reshape/Reductions.h"
+#include "reshape/Rows.h"
 #include "reshape/Unmerge.h"
 
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -44,8 +45,10 @@ Obstacle screenBody(const Draft &D) {
   return std::nullopt;
 }
 
-/// Brings a draft into the form that the analyses expect.
-Obstacle prepare(Draft &D, Pace How, bool Speculate) {
+/// Brings a draft into the form that the analyses expect. `InRows` asks for splitIntoRows(), and
+/// says whether that did anything.
+Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
+  const bool WantsRows = std::exchange(InRows, false);
   if (Obstacle Why = privatizeLocals(D))
     return Why;
   if (Obstacle Why = inlineCallees(D, /*KeepClonable=*/How == Pace::Lockstep))
@@ -71,6 +74,7 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate) {
     return Why;
   if (!D.isStillLoop())
     return notALoop();
+  InRows = WantsRows && splitIntoRows(D);
   unmergeAccesses(D);
   widenIndices(D);
   privatizeScratchArrays(D);
@@ -107,14 +111,17 @@ Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisMan
                    function_ref<Obstacle(std::unique_ptr<Draft>)> Accept) {
   if (Obstacle Why = screenLoop(L, Analyses.getResult<LoopAnalysis>(*L.getHeader()->getParent())))
     return Why;
+  bool InRows = How == Pace::AnyOrder;
   auto Attempt = [&](bool Speculate) -> Obstacle {
     std::unique_ptr<Draft> D = Draft::of(L, Analyses);
-    if (Obstacle Why = prepare(*D, How, Speculate))
+    if (Obstacle Why = prepare(*D, How, Speculate, InRows))
       return Why;
     attachProfiles(*D, Inner);
     return Accept(std::move(D));
   };
   Obstacle Why = Attempt(true);
+  if (Why && std::exchange(InRows, false))
+    Why = Attempt(true);
   // A hoisted load may have been a mere convenience. If it was not, it is the better explanation.
   if (Why && Why->Name == ChangingBound && !Attempt(false))
     return std::nullopt;

@@ -35,6 +35,9 @@ Refusal refuseCall(const CallBase &Call) {
     return {"DynamicStack", "it has a variable-length array" + describeLine(Call)};
   if (Callee->getName().starts_with("__kmpc_"))
     return {"OpaqueCall", "it calls " + Name};
+  if (is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"}, Callee->getName()))
+    return {"OpaqueCall", "its complex arithmetic" + describeLine(Call) +
+                              " calls a library; -fcx-limited-range would inline it"};
   if (Callee->hasFnAttribute("alloc-family"))
     return {"OpaqueCall", "it allocates or frees memory through " + Name};
   if (Callee->isDeclaration() &&

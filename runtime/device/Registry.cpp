@@ -13,7 +13,7 @@ using DeviceList = std::vector<Device *>;
 
 constexpr int WrongUsage = 2;
 
-std::atomic<bool> IsChild, AreOpen;
+std::atomic<bool> IsChild, AreOpen, AreRenounced;
 
 // A child must see this before it meets any lock or half-made static of the parent's threads.
 [[gnu::constructor]] void watchForks() {
@@ -93,13 +93,16 @@ std::span<Device *const> chosenDevices() {
   if (isForkedChild())
     return {};
   static const DeviceList &Chosen = []() -> const DeviceList & {
-    const auto *List =
-        new DeviceList(settings().Devices.empty() ? defaultDevices() : namedDevices());
+    const auto *List = new DeviceList(AreRenounced                 ? DeviceList()
+                                      : settings().Devices.empty() ? defaultDevices()
+                                                                   : namedDevices());
     AreOpen = true;
     return *List;
   }();
   return Chosen;
 }
+
+void renounceDevices() { AreRenounced = true; }
 
 bool areDevicesOpen() { return AreOpen || isForkedChild(); }
 

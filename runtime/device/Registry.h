@@ -17,6 +17,9 @@ std::span<Device *const> chosenDevices();
 /// Those that chosenDevices() takes when `WEFT_DEVICE` is unset.
 std::vector<Device *> defaultDevices();
 
+/// Makes chosenDevices() empty, unless it has been called already.
+void renounceDevices();
+
 /// Whether chosenDevices() would return at once.
 bool areDevicesOpen();
 

@@ -3,11 +3,12 @@
 #include <cstring>
 #include <utility>
 
+#include "LargeStack.h"
 #include "Settings.h"
 #include "device/Registry.h"
 #include "launch/Run.h"
 #include "memory/Discovery.h"
-#include "memory/Stay.h"
+#include "memory/Move.h"
 
 namespace weft::runtime {
 namespace {
@@ -212,15 +213,16 @@ private:
   }
 
   bool runInStay() {
+    const std::vector<Claim> Claims = claims();
+    if (meetsHostVariable(Claims, Site.Home))
+      return false;
     const std::unique_lock Hold = Staying->admit();
     if (!Hold)
       return false;
     Channel &Way = Channel::to(Target);
-    const std::vector<Claim> Claims = claims();
     const int64_t Start = now();
     try {
-      Staying->gather(Way, Site.Figures, Claims);
-      if (!Staying->isRestless())
+      if (Site.isUploadOneOff(Staying->gather(Way, Site.Figures, Claims)))
         V.Excused = now() - Start;
       Run R(Way, Code, Points);
       execute(
@@ -255,7 +257,9 @@ private:
 
 std::optional<Outcome> launch(VisitState &V, int64_t Points, const abi::Range *Regions,
                               const uint64_t *Scalars) {
-  return Launcher(V, Points, Regions, Scalars).run();
+  std::optional<Outcome> Result;
+  onLargeStack([&] { Result = Launcher(V, Points, Regions, Scalars).run(); });
+  return Result;
 }
 
 } // namespace weft::runtime

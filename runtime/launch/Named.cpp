@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "LargeStack.h"
 #include "Settings.h"
 #include "device/Cache.h"
 #include "device/Registry.h"
@@ -38,8 +39,8 @@ void checkNamedDevices() {
   const std::string Path = Folder + "/named/" + digestOf(Setting);
   if (!Folder.empty() && readCheckedFile(Path, Version) == Setting)
     return;
-  chosenDevices();
-  if (!Folder.empty())
+  onLargeStack(chosenDevices);
+  if (!Folder.empty() && !chosenDevices().empty())
     writeCheckedFile(Path, Version, Setting);
 }
 

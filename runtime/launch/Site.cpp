@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "LargeStack.h"
 #include "Settings.h"
 #include "device/Registry.h"
 #include "launch/Named.h"
@@ -14,7 +15,13 @@ SiteState::SiteState(abi::Site &Record, abi::Module &Home)
       Choice(Record, *this) {}
 
 bool SiteState::areOpen() const { return areDevicesOpen(); }
-unsigned SiteState::count() { return chosenDevices().size(); }
+
+unsigned SiteState::count() {
+  if (!areDevicesOpen())
+    onLargeStack(chosenDevices);
+  return chosenDevices().size();
+}
+
 bool SiteState::isCpu(unsigned Number) { return chosenDevices()[Number]->info().IsCpu; }
 
 uint64_t SiteState::identity(unsigned Number) {
@@ -51,7 +58,7 @@ bool SiteState::build(unsigned Number) {
   Device &Target = *chosenDevices()[Number];
   const int64_t Start = now();
   try {
-    Own.Code = Target.compile(*Record.Code);
+    onLargeStack([&] { Own.Code = Target.compile(*Record.Code); });
   } catch (const std::exception &Error) {
     fallBack(std::string("the kernel failed to build: ") + Error.what());
   }
@@ -66,6 +73,13 @@ void SiteState::fallBack(std::string_view Reason) {
     recordFallback(*Figures, Reason);
   if (settings().Verbose)
     explain(std::string(Record.Location) + " runs on the CPU: " + std::string(Reason));
+}
+
+bool SiteState::isUploadOneOff(bool HasSent) {
+  if (HasSent)
+    return SinceUpload.exchange(0) >= ManyLaunches;
+  ++SinceUpload;
+  return false;
 }
 
 void SiteState::publishMinSize() {

@@ -32,6 +32,10 @@ public:
   /// Says why the loop runs on the CPU after all.
   void fallBack(std::string_view Reason);
 
+  /// Notes whether a launch in a stay had to send data. Returns whether it did, and the site's
+  /// earlier data served so many launches that the cost should not count against the device.
+  bool isUploadOneOff(bool HasSent);
+
   /// Tells the generated code which visits to report.
   void publishMinSize();
 
@@ -50,6 +54,8 @@ private:
   };
   Slot &slot(unsigned Number);
 
+  static constexpr unsigned ManyLaunches = 8;
+  std::atomic<unsigned> SinceUpload = ManyLaunches;
   std::once_flag Counted;
   std::unique_ptr<Slot[]> Slots;
 };

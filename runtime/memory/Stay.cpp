@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "LargeStack.h"
 #include "Settings.h"
 
 namespace weft::runtime {
@@ -14,6 +15,20 @@ struct Membership {
   unsigned Depth, Owned;
 };
 thread_local Membership Own; // NOLINT(*-non-const-global-variables)
+
+/// For a thread that must bring results back, but can get no queue of its own.
+struct Reserve {
+  explicit Reserve(Device &Target) : Way(Target) {}
+  std::mutex Lock;
+  Channel Way;
+};
+
+Reserve &reserveFor(Device &Target) {
+  static std::mutex Lock;
+  static auto &All = *new std::unordered_map<Device *, Reserve>;
+  const std::scoped_lock Hold(Lock);
+  return All.try_emplace(&Target, Target).first->second;
+}
 
 } // namespace
 
@@ -42,6 +57,7 @@ void Stay::beginHostWork() {
     return;
   const std::scoped_lock Hold(Lock);
   evict();
+  MayHoldData = false;
 }
 
 std::unique_lock<std::mutex> Stay::admit() {
@@ -69,12 +85,12 @@ void Stay::absorb(Channel &Way, Block &Into, const Block &From) {
 }
 
 /// The blocks change only once the new bytes have arrived, so a failure loses nothing.
-void Stay::cover(Channel &Way, Account *For, Range Wanted) {
+bool Stay::cover(Channel &Way, Account *For, Range Wanted) {
   std::vector<Block *> Met;
   for (Block &B : Blocks)
     if (meet(B.Bytes, Wanted)) {
       if (holds(B.Bytes, Wanted))
-        return;
+        return false;
       Met.push_back(&B);
     }
   std::ranges::sort(Met, {}, [](const Block *B) { return B->Bytes.Low; });
@@ -123,9 +139,10 @@ void Stay::cover(Channel &Way, Account *For, Range Wanted) {
     }
   Blocks.remove_if([&](const Block &B) { return &B != &Into && meet(B.Bytes, Wanted); });
   Blocks.splice(Blocks.end(), Fresh);
+  return true;
 }
 
-void Stay::gather(Channel &Way, Account *For, std::span<const Claim> Claims) {
+bool Stay::gather(Channel &Way, Account *For, std::span<const Claim> Claims) {
   constexpr size_t MaxBlocks = 256;
   uint64_t Held = 0;
   for (const Block &B : Blocks)
@@ -133,14 +150,18 @@ void Stay::gather(Channel &Way, Account *For, std::span<const Claim> Claims) {
   if (Holder != &Way.Target || Blocks.size() > MaxBlocks ||
       Held > Way.Target.info().MemoryBytes / 4 * 3)
     evict();
-  MayHoldData = true;
+  if (Holder != &Way.Target)
+    reserveFor(Way.Target);
   Holder = &Way.Target;
+  LastUser = For;
   // With whole pages, the edges that the next kernel of a stencil needs are there already.
   std::vector<Range> Wanted;
   for (const Claim &C : Claims)
     Wanted.push_back(wholePages(C.Bytes));
+  bool HasSent = false;
   for (const Range R : joined(std::move(Wanted)))
-    cover(Way, For, R);
+    HasSent |= cover(Way, For, R);
+  return HasSent;
 }
 
 void Stay::markWritten(Account *For, std::span<const Claim> Claims) {
@@ -157,31 +178,52 @@ bool Stay::isAhead() const {
   return std::ranges::any_of(Blocks, [](const Block &B) { return sizeOf(B.Written) != 0; });
 }
 
-void Stay::evict() {
-  if (!Blocks.empty()) {
-    ++Evictions;
-    std::vector<Staging> Results;
-    try {
-      Channel &Way = Channel::to(*Holder);
-      for (const Block &B : Blocks)
-        if (sizeOf(B.Written) != 0)
-          Way.download(B.Writer, Results.emplace_back(newStaging(sizeOf(B.Written))).get(),
-                       *B.Memory.Memory, B.offsetOf(B.Written.Low), sizeOf(B.Written));
-      if (!Results.empty())
-        Way.Commands->wait();
-    } catch (const std::exception &Error) {
-      if (isAhead())
-        stop("results kept on " + Holder->info().Id + " are lost: " + Error.what() +
-             "; WEFT_PLACE=lanes avoids the device");
-    }
-    auto Result = Results.begin();
-    for (const Block &B : Blocks)
-      if (sizeOf(B.Written) != 0)
-        storeChanges(B.Written, &B.Before[B.offsetOf(B.Written.Low)], (Result++)->get(),
-                     B.HasNarrowStores);
-    Blocks.clear();
+void Stay::stopForLoss(const std::exception &Error) const {
+  stop("results kept on " + Holder->info().Id + " are lost: " + Error.what() +
+       "; WEFT_PLACE=lanes avoids the device");
+}
+
+void Stay::bringBack() {
+  Channel *Own = nullptr;
+  try {
+    Own = &Channel::to(*Holder);
+  } catch (const DeviceError &) {
+    Reserve &Shared = reserveFor(*Holder);
+    const std::scoped_lock Hold(Shared.Lock);
+    bringBack(Shared.Way);
+    return;
   }
-  MayHoldData = false;
+  bringBack(*Own);
+}
+
+void Stay::bringBack(Channel &Way) {
+  for (const Block &B : Blocks) {
+    if (sizeOf(B.Written) == 0)
+      continue;
+    const Staging After = newStaging(sizeOf(B.Written));
+    const uint64_t Offset = B.offsetOf(B.Written.Low);
+    try {
+      Way.download(B.Writer, After.get(), *B.Memory.Memory, Offset, sizeOf(B.Written));
+      Way.Commands->wait();
+    } catch (const DeviceError &Error) {
+      stopForLoss(Error);
+    }
+    storeChanges(B.Written, &B.Before[Offset], After.get(), B.HasNarrowStores);
+  }
+}
+
+void Stay::evict() {
+  if (Blocks.empty())
+    return;
+  onLargeStack([&] {
+    try {
+      if (isAhead())
+        bringBack();
+    } catch (const std::exception &Error) {
+      stopForLoss(Error);
+    }
+    Blocks.clear();
+  });
 }
 
 } // namespace weft::runtime

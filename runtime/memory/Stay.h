@@ -24,23 +24,29 @@ public:
   void beginHostWork();
   void endHostWork() { --HostWorkers; }
 
+  /// A hint, which needs no lock.
+  [[nodiscard]] bool mayHoldData() const { return MayHoldData; }
+
   /// Locks the stay for one launch. Not locked if some thread is at work on the host's copy.
   /// Launches take turns, since OpenCL lets only one queue at a time change a buffer.
   std::unique_lock<std::mutex> admit();
 
   // The rest needs the lock.
 
-  /// Makes the claims present on the channel's device.
-  void gather(Channel &Way, Account *For, std::span<const Claim> Claims);
+  /// The device that has data, if one does, and the account of the last kernel that used it.
+  [[nodiscard]] Device *holder() const { return Blocks.empty() ? nullptr : Holder; }
+  [[nodiscard]] Account *lastUser() const { return LastUser; }
+
+  /// Makes the claims present on the channel's device. Returns whether any had to be sent.
+  bool gather(Channel &Way, Account *For, std::span<const Claim> Claims);
   [[nodiscard]] Binding bind(Range Claimed);
   /// Notes what a kernel has written.
   void markWritten(Account *For, std::span<const Claim> Claims);
   /// Whether the device has results that the host lacks.
   [[nodiscard]] bool isAhead() const;
-  /// Whether data has had to go back so often that sending it again is no one-time cost.
-  [[nodiscard]] bool isRestless() const { return Evictions > 2; }
   /// Brings the host up to date and empties the device; stops the program if results are lost.
   void evict();
+  [[noreturn]] void stopForLoss(const std::exception &Error) const;
 
 private:
   struct Block {
@@ -56,16 +62,18 @@ private:
     [[nodiscard]] uint64_t offsetOf(uint64_t Address) const { return Address - Room.Low; }
   };
 
+  void bringBack();
+  void bringBack(Channel &Way);
   Block &blockOf(Range Claimed);
-  void cover(Channel &Way, Account *For, Range Wanted);
+  bool cover(Channel &Way, Account *For, Range Wanted);
   static void absorb(Channel &Way, Block &Into, const Block &From);
 
   std::mutex Lock;
   std::atomic<int> HostWorkers = 0;
   std::atomic<bool> MayHoldData = false;
   Device *Holder = nullptr;
+  Account *LastUser = nullptr;
   std::list<Block> Blocks;
-  unsigned Evictions = 0;
 };
 
 } // namespace weft::runtime

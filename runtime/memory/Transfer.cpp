@@ -40,7 +40,7 @@ void Transfer::share(Window &W, Rules Follow) {
     return;
   Range Bytes = W.Bytes;
   if (Follow.Memory == Sharing::Mapped) {
-    if (Writes ? !W.IsFilled || !holds(W.Written.front(), Bytes) : !W.IsExact && !isReadable(Bytes))
+    if (Writes ? !W.IsFilled || !holds(W.Written.front(), Bytes) : !isReadable(Bytes))
       return;
     if (!Writes)
       Bytes = wholePages(Bytes);
@@ -72,7 +72,8 @@ void Transfer::allocate(bool IsOneHeap) {
 
 void Transfer::upload(Window &W) {
   const std::byte *From = hostPointer(W.Bytes.Low);
-  if (!W.IsExact || !W.IsFilled) {
+  // Any other range may be freed in part while it is read.
+  if (!W.IsExact || !W.IsFilled || !isReadable(W.Bytes)) {
     W.Before = newStaging(sizeOf(W.Bytes));
     if (!copyIfReadable(W.Before.get(), W.Bytes))
       throw Unsendable("the range that the loop may touch reaches memory that does not exist");

@@ -22,7 +22,7 @@ struct Claim {
 
 /// A buffer, and what turns a host address into an offset in it.
 struct Binding {
-  const Buffer *Memory;
+  Buffer *Memory;
   uint64_t Bias;
 };
 
@@ -66,7 +66,7 @@ private:
     Range Bytes{};
     /// The abi::RegionFlag bits of any of its claims.
     uint32_t Flags = 0;
-    /// Whether the program owns all of it; whether the kernel need not see what is in it.
+    /// Whether the loop touches both ends; whether the kernel need not see what is in it.
     bool IsExact = true, IsBlank = true;
     /// What the kernel may write, and whether it certainly writes all of that.
     std::vector<Range> Written;

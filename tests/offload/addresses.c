@@ -73,6 +73,13 @@ KERNEL void up_to_the_fence(int n, const int *wanted, double *x) {
       x[i] += 1;
 }
 
+KERNEL int across_holes(int n, const char *slots) {
+  int total = 0;
+  for (long i = 0; i < n; i++)
+    total += *(const int *)(slots + i * 8192);
+  return total;
+}
+
 PLAIN double **matrix(int n, int m) {
   double **result = malloc(n * sizeof *result);
   for (int i = 0; i < n; i++)
@@ -114,6 +121,13 @@ PLAIN void fenced(void) {
   wanted[3] = wanted[511] = 1;
   up_to_the_fence(700, wanted, x);
   show("fenced", x, 4096);
+
+  char *slots = mmap(NULL, 40 * 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  for (int i = 0; i < 40; i++) {
+    slots[i * 8192] = i;
+    mprotect(slots + i * 8192 + 4096, 4096, PROT_NONE);
+  }
+  printf("%d\n", across_holes(40, slots));
 }
 
 PLAIN int *permutation(int n) {

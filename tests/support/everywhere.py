@@ -14,7 +14,7 @@ from typing import Any
 
 from on_device import DeviceError, device_environment
 
-SETUPS = (
+SETUPS: tuple[tuple[str, dict[str, str]], ...] = (
     ("pocl", {}),
     ("pocl", {"WEFT_MEMORY": "copy"}),
     ("oclgrind", {}),

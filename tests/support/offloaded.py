@@ -54,9 +54,6 @@ def placed(place: str, build: Path, ran: set[str]) -> Iterator[dict[str, str]]:
             "WEFT_MEMORY": memory or "auto",
             "WEFT_STATS": str(stats),
         }
-        if device == "oclgrind":
-            # Its optimizer makes intrinsics that its interpreter lacks.
-            settings["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable"
         with device_environment(device, build) as environment:
             yield environment | settings
         ran |= lines_on_device(stats)

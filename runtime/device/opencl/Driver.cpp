@@ -83,10 +83,12 @@ DeviceInfo describe(cl_platform_id Platform, cl_device_id Id, size_t Number) {
 }
 
 /// Without `-w`, some drivers count their warnings on the program's standard error.
-const char *optionsFor(const abi::Kernel &K) {
-  return K.Needs & abi::NeedsExactFloatDivision
-             ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-             : "-cl-std=CL1.2 -w";
+/// Oclgrind's optimizer makes instructions that its interpreter lacks.
+std::string optionsFor(const abi::Kernel &K, const DeviceInfo &Info) {
+  const bool Divides = (K.Needs & abi::NeedsExactFloatDivision) != 0;
+  return std::string("-cl-std=CL1.2 -w") +
+         (Divides ? " -cl-fp32-correctly-rounded-divide-sqrt" : "") +
+         (isOclgrind(Info) ? " -cl-opt-disable" : "");
 }
 
 DriverLock lockFor(const DeviceInfo &Info) {
@@ -129,9 +131,9 @@ public:
     const Turn Mine(Home.Lock);
     const CachedKernel Cached = cacheOf(K);
     if (const std::optional<std::string> Binary = Cached.load())
-      if (Owned<cl_program> Built = buildBinary(*Binary, optionsFor(K)))
+      if (Owned<cl_program> Built = buildBinary(*Binary, optionsFor(K, Info).c_str()))
         return std::make_unique<BuiltProgram>(std::move(Built));
-    Owned<cl_program> Built = buildSource(K.OpenCL, optionsFor(K));
+    Owned<cl_program> Built = buildSource(K.OpenCL, optionsFor(K, Info).c_str());
     if (const std::string Binary = binaryOf(Built.get()); !Binary.empty())
       Cached.store(Binary);
     return std::make_unique<BuiltProgram>(std::move(Built));
@@ -145,7 +147,7 @@ public:
 
 private:
   [[nodiscard]] CachedKernel cacheOf(const abi::Kernel &K) const {
-    return {Info.Identity, optionsFor(K), K.OpenCL};
+    return {Info.Identity, optionsFor(K, Info), K.OpenCL};
   }
 
   void makeContext() {
