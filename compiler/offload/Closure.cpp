@@ -90,10 +90,6 @@ void Closure::addInstruction(Instruction &I, bool OwnsTeam) {
     Unknown = &I;
 }
 
-bool Closure::calls(const Function &F) const {
-  return any_of(Seen, [&](const auto &Entry) { return Entry.first == &F; });
-}
-
 bool Closure::addAtomic(Instruction &I) {
   AtomicOrdering Order = AtomicOrdering::SequentiallyConsistent;
   if (const auto *Load = dyn_cast<LoadInst>(&I))

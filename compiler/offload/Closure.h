@@ -21,7 +21,8 @@ public:
   void addBlock(BasicBlock &Block, const Loop *Within, bool OwnsTeam);
   void addInstruction(Instruction &I, bool OwnsTeam);
 
-  [[nodiscard]] bool calls(const Function &F) const;
+  /// Those that it calls or forks, some more than once.
+  [[nodiscard]] auto functions() const { return make_first_range(Seen); }
 
   /// The first instruction whose effects are unknown, or that may let another thread in.
   const Instruction *Unknown = nullptr;

@@ -49,6 +49,7 @@ private:
   }
 
   void accept(const Closure &C, const Variables &Provisos) {
+    InsideStays.insert_range(C.functions());
     Result.Sites.insert_range(C.Sites);
     Result.HostVariables.insert_range(Provisos);
     for (Function *F : C.Inline)
@@ -65,6 +66,9 @@ private:
     if (Variables Provisos; (C.Repeats || C.Sites.size() > 1) && !obstacleIn(C, C, Provisos)) {
       accept(C, Provisos);
       Result.Functions[Fork.getFunction()].Regions.push_back(&Fork);
+      OptimizationRemarkEmitter(Fork.getFunction())
+          .emit(OptimizationRemark("weft", "Stay", &Fork)
+                << "kernels' data stays on the device during this parallel region");
     }
   }
 
@@ -113,11 +117,12 @@ private:
         AddTo(Always);
     }
     // A recursive walk seldom meets the same data twice, and its calls are too short for hooks.
-    if (Always.Sites.empty() || Always.calls(F))
+    if (Always.Sites.empty() || is_contained(Always.functions(), &F))
       return false;
     Variables Provisos;
     const Instruction *Obstacle = obstacleIn(Always, Always, Provisos);
-    report(L, Obstacle);
+    if (!InsideStays.contains(&F))
+      report(L, Obstacle);
     if (Obstacle)
       return false;
     Stays::OverLoop Found{L.getHeader(), {}};
@@ -148,6 +153,7 @@ private:
 
   FunctionAnalysisManager &Analyses;
   PlansByHeader Planned;
+  SmallPtrSet<const Function *, 8> InsideStays;
   Conflicts Test;
   bool HasKernels = false;
 };
