@@ -64,8 +64,9 @@ void recordVisit(const abi::Visit &V, const VisitState &State) {
     recordRun(Figures, abi::Place::Device, State.OnDevice, State.Start, now());
   else if (V.OnLanes != 0)
     recordRun(Figures, abi::Place::Lanes,
-              HasSitesInside ? State.Points / State.Count * V.OnLanes : State.Points, State.Start,
-              now());
+              HasSitesInside ? State.Points / std::max<int64_t>(State.Count, 1) * V.OnLanes
+                             : State.Points,
+              State.Start, now());
   else if (!HasSitesInside)
     recordRun(Figures, abi::Place::Scalar, State.Points, State.Start, now());
 }
@@ -177,8 +178,9 @@ extern "C" __attribute__((visibility("default"))) void weftRegister(weft::abi::M
   if (settings().Forced == abi::Place::Device)
     allowStays(*M);
   for (abi::Site *S : std::span(M->Sites, M->SiteCount)) {
-    auto *State = new SiteState(*S, *M);
+    auto *State = new (std::nothrow) SiteState(*S, *M);
     S->State = State;
-    State->publishMinSize();
+    if (State)
+      State->publishMinSize();
   }
 }

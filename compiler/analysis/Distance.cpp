@@ -193,7 +193,8 @@ bool Condition::isPlausible(ScalarEvolution &SE) const {
     const SCEV *visitUnknown(const SCEVUnknown *Unknown) {
       constexpr unsigned UsualSize = 100, Bits = 8;
       Type *Ty = Unknown->getType();
-      return Ty->isIntegerTy() && Ty->getIntegerBitWidth() >= Bits ? SE.getConstant(Ty, UsualSize) : Unknown;
+      return Ty->isIntegerTy() && Ty->getIntegerBitWidth() >= Bits ? SE.getConstant(Ty, UsualSize)
+                                                                   : Unknown;
     }
   } Guess(SE);
   return any_of(Alternatives, [&](const Alternative &Comparisons) {

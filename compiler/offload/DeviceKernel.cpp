@@ -197,8 +197,10 @@ private:
   }
 
   Obstacle write(const Module &Alone, const Options &Choices) {
-    if (Choices.OpenCL && (Result.Lacks = writeOpenCL(Alone, Result.OpenCL)))
+    if (Obstacle Why = Choices.OpenCL ? writeOpenCL(Alone, Result.OpenCL) : std::nullopt) {
       Result.OpenCL.clear();
+      Result.Lacks = Why;
+    }
     if (Obstacle Why = Choices.Cuda ? writePtx(Alone, Result.Ptx) : std::nullopt) {
       Result.Ptx.clear();
       Result.Lacks = Why;

@@ -88,7 +88,9 @@ public:
 
   /// Makes the runners, which changes nothing in the function yet.
   bool emitRunners() {
-    if (P.Lanes && !(OnLanes = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes)))
+    if (P.Lanes)
+      OnLanes = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes);
+    if (P.Lanes && !OnLanes)
       return false;
     Asking = P.Device ? P.Device->Copy.get() : P.Lanes->Copy.get();
     DraftVisit = visitIn(*Asking);

@@ -36,11 +36,16 @@ public:
     Value *Rows = Builder.CreateAdd(Builder.CreateFreeze(Builder.CreateUDiv(Last, WideLength)),
                                     Builder.getInt64(1));
     Value *End = Builder.CreateAdd(Builder.CreateZExt(First, Wide), Count);
-    Value *Fits = Builder.CreateAnd(
-        Builder.CreateIsNotNeg(Count),
-        Builder.CreateICmpULE(
-            End, Builder.getInt(
-                     APInt::getSignedMaxValue(First->getType()->getIntegerBitWidth()).zext(64))));
+    const APInt Limit = APInt::getSignedMaxValue(First->getType()->getIntegerBitWidth()).zext(64);
+    // A row far longer than the loop would be nearly all skipped.
+    constexpr unsigned RowsPerLoop = 4, ShortRow = 256;
+    Value *Longest = Builder.CreateAdd(Builder.CreateMul(Count, Builder.getInt64(RowsPerLoop)),
+                                       Builder.getInt64(ShortRow));
+    Value *Fits = Builder.CreateAnd({Builder.CreateIsNotNeg(Count),
+                                     Builder.CreateICmpULE(End, Builder.getInt(Limit)),
+                                     Builder.CreateICmpULE(WideLength, Longest)});
+    // The loop's size is reported before the guard is through.
+    Rows = Builder.CreateFreeze(Builder.CreateSelect(Fits, Rows, Builder.getInt64(0)));
     endTestOf(Index).setOperand(1, Rows);
     if (&Index == D.Index)
       D.Count = Rows;
@@ -50,6 +55,15 @@ public:
   }
 
 private:
+  [[nodiscard]] bool countsUp(const SCEV *S, const Loop &L) const {
+    ScalarEvolution &SE = D.evolution();
+    const auto *Sequence = dyn_cast<SCEVAddRecExpr>(S);
+    return Sequence && Sequence->getLoop() == &L && Sequence->isAffine() &&
+           Sequence->getOperand(1)->isOne() &&
+           SE.isLoopInvariant(Sequence->getStart(), &D.loop()) &&
+           canExpand(SE, Sequence->getStart());
+  }
+
   bool findDivision() {
     ScalarEvolution &SE = D.evolution();
     const Loop &L = *D.loops().getLoopFor(Index.getParent());
@@ -58,18 +72,13 @@ private:
       if (!I->isIntDivRem() || !L.contains(I) || !D.loop().isLoopInvariant(I->getOperand(1)) ||
           I->getType()->getIntegerBitWidth() > 64)
         continue;
-      const auto *Dividend = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(I->getOperand(0)));
-      if (Counter ? Dividend != Counter || I->getOperand(1) != Length
-                  : !Dividend || Dividend->getLoop() != &L || !Dividend->isAffine() ||
-                        !Dividend->getOperand(1)->isOne() ||
-                        !SE.isLoopInvariant(Dividend->getStart(), &D.loop()) ||
-                        !canExpand(SE, Dividend->getStart()))
+      const SCEV *Dividend = SE.getSCEV(I->getOperand(0));
+      if (Counter ? Dividend != Counter || I->getOperand(1) != Length : !countsUp(Dividend, L))
         continue;
       Counter = Dividend;
       Length = I->getOperand(1);
-      (is_contained({Instruction::SDiv, Instruction::UDiv}, I->getOpcode()) ? Quotients
-                                                                            : Remainders)
-          .push_back(I);
+      const bool IsQuotient = is_contained({Instruction::SDiv, Instruction::UDiv}, I->getOpcode());
+      (IsQuotient ? Quotients : Remainders).push_back(I);
     }
     // A remainder alone is an index that wraps around, and no row.
     if (Quotients.empty())

@@ -146,7 +146,8 @@ private:
     std::unique_ptr<Buffer> Everything;
     Run R(Way, Code, Items);
     if (SeesAll) {
-      if (!(Everything = Way.Commands->share(Report, sizeof *Report, true)) || !Data.isAllShared())
+      Everything = Way.Commands->share(Report, sizeof *Report, true);
+      if (!Everything || !Data.isAllShared())
         throw Unsendable("the device declines to share the host's memory");
       const abi::Control::Segment All{1, UINT64_MAX, -reinterpret_cast<uint64_t>(Report)};
       R.setHeap(Everything.get(), {&All, 1});

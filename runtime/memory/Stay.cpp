@@ -38,8 +38,10 @@ Stay *Stay::swap(Stay *Other) { return std::exchange(Own.Current, Other); }
 void Stay::begin() {
   ++Own.Depth;
   // What was shown of an outer stay covers all that runs in it.
-  if (!Own.Current && Own.Owned == 0 && (Own.Current = new (std::nothrow) Stay))
-    Own.Owned = Own.Depth;
+  if (Own.Current || Own.Owned != 0)
+    return;
+  Own.Current = new (std::nothrow) Stay;
+  Own.Owned = Own.Current ? Own.Depth : 0;
 }
 
 void Stay::end() {

@@ -21,7 +21,6 @@ have_package() {
     ocl-icd-libopencl1) PATH=$PATH:/sbin ldconfig -p | grep 'libOpenCL\.so\.1' ;;
     pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/pocl*.icd' ;;
     libgtest-dev) clang-22 -E -include gtest/gtest_prod.h -x c++ /dev/null ;;
-    libgtest-dev) clang-22 -E -include gtest/gtest_prod.h -x c++ /dev/null ;;
     ninja-build) command -v ninja ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) type -P "$1" ;;

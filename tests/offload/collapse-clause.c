@@ -48,5 +48,6 @@ int main(void) {
   for (int k = 0; k < opaque(12); k++)
     printf("%d\n", by_hand(pick(-20, 40), pick(200, 300), pick(7, 9) * (k % 4 ? 1 : -1),
                            k % 4 ? pick(7, 10) : -9, x + 400));
+  printf("%d\n", by_hand(0, opaque(200), opaque(2000000000), opaque(0), x));
   show("x", x, N * sizeof *x);
 }
