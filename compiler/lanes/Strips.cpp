@@ -87,6 +87,8 @@ private:
                                      D.Where.Header->getParent()->getName() + ".weft", D.function(),
                                      D.analyses());
     Code->function().addFnAttr(Attribute::NoInline);
+    // Its speed then does not depend on what the linker puts before it.
+    Code->function().setAlignment(Align(64));
     Code->function().addFnAttr("min-legal-vector-width",
                                std::to_string(S.Parallel->Target.RegisterBits));
   }

@@ -9,19 +9,22 @@ namespace weft {
 namespace {
 
 /// Whether the nest is known to take less time than a launch.
-bool isTiny(const Draft &D, double Cycles) {
+bool isTiny(Study &S, double Cycles) {
   constexpr double Launch = 30000;
+  const Draft &D = S.D;
   ScalarEvolution &SE = D.evolution();
-  const unsigned Trips =
-      std::min(SE.getSmallConstantMaxTripCount(&D.loop()) - 1,
-               D.ofSource<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&D.Source) - 1) +
-      1;
+  uint64_t Trips = S.roomInArrays();
+  for (const unsigned Most :
+       {SE.getSmallConstantMaxTripCount(&D.loop()),
+        D.ofSource<ScalarEvolutionAnalysis>().getSmallConstantMaxTripCount(&D.Source)})
+    Trips = Most == 0 ? Trips : std::min<uint64_t>(Trips, Most);
   const auto Nest = D.loop().getLoopsInPreorder();
-  return Trips != 0 && Trips * Cycles < Launch &&
+  return static_cast<double>(Trips) * Cycles < Launch &&
          all_of(
              drop_begin(Nest),
              [&](const Loop *L) {
-               return SE.getSmallConstantMaxTripCount(L) - 1 < profileOf(*L).Trips;
+               const unsigned Most = SE.getSmallConstantMaxTripCount(L);
+               return Most != 0 && Most <= profileOf(*L).Trips;
              });
 }
 
@@ -69,9 +72,9 @@ void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
 Obstacle planDraft(const Options &Choices, Offload &O) {
   Draft &D = *O.Copy;
   O.Cycles = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
-  if (!Choices.Force && isTiny(D, O.Cycles))
-    return Refusal{"TooShort", "it takes less time than a launch"};
   Study S(D, Pace::AnyOrder);
+  if (!Choices.Force && isTiny(S, O.Cycles))
+    return Refusal{"TooShort", "it takes less time than a launch"};
   if (Obstacle Why = S.split())
     return Why;
   constexpr ptrdiff_t LookupBudget = 64;

@@ -218,8 +218,12 @@ private:
     Installed.Resumes->getTerminator()->replaceSuccessorWith(Header, Resume);
     Header->replacePhiUsesWith(Installed.Resumes, Resume);
     Builder.SetInsertPoint(Resume);
-    Builder.CreateCondBr(Builder.CreateLoad(Builder.getInt1Ty(), Launched), Header, Host,
-                         unlikely());
+    // Where a launch always finishes the loop, that keeps the start that Clang knows.
+    const Draft &D = *P.Device->Copy;
+    const bool MayLeaveSome = !D.RunsToEnd || D.LeavesLast || P.Device->Stages.Checks.Hit;
+    Value *HasRun = MayLeaveSome ? Builder.CreateLoad(Builder.getInt1Ty(), Launched)
+                                 : static_cast<Value *>(Builder.getFalse());
+    Builder.CreateCondBr(HasRun, Header, Host, unlikely());
 
     // A loop that was meant for a device may still find one in the loops inside it.
     Builder.SetInsertPoint(Host);

@@ -84,6 +84,7 @@ Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
   if (Why.MaxWidth < 2)
     return Refusal{"TooLarge", "its local arrays are too large to be copied for each lane"};
   Result.Ordered = S.whatIsOrdered();
+  const uint64_t Room = S.roomInArrays();
 
   SmallVector<Region> Regions = markRegions(D, S.Memory, Why);
   Plan &P = Result.Stages = S.outline();
@@ -99,6 +100,8 @@ Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
   Result.OnLanes = scheduleOnLanes(P, baselineOf(D, P, Original, Tests), Choices);
   if (!Choices.Force)
     Result.OnLanes.MinCount = std::max(Result.OnLanes.MinCount, shortestSafeCount(D));
+  if (!Choices.Force && Room < Result.OnLanes.MinCount && !isa<Constant>(D.Count))
+    return Refusal{"TooShort", "an array that it steps through is too short to fill lanes"};
   Result.Gain = Original / Result.OnLanes.Cost;
   Result.GainOverInner = AtBest / Result.OnLanes.Cost;
   Result.IsDoubtful = Why.isDoubtful();

@@ -16,6 +16,7 @@
 #include "reshape/Rows.h"
 #include "reshape/Unmerge.h"
 
+#include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
 namespace weft {
@@ -153,6 +154,22 @@ std::optional<Refusal> Study::whatIsOrdered() const {
   if (Stages->hasWork(Phase::Before) || Stages->hasWork(Phase::After))
     return Stages->mainReason();
   return std::nullopt;
+}
+
+uint64_t Study::roomInArrays() {
+  uint64_t Most = UINT64_MAX;
+  for (const Reference &R : Memory.References) {
+    const auto *Step = dyn_cast_or_null<SCEVConstant>(R.Step);
+    if (!Step || Step->isZero() || R.IsPrivate || !R.Strides.empty() ||
+        !D.dominators().dominates(R.I->getParent(), D.loop().getLoopLatch()))
+      continue;
+    const ArrayRef<const Value *> Objects = Memory.Aliases.objectsOf(R.Pointer);
+    if (uint64_t Bytes = 0;
+        Objects.size() == 1 && isa<AllocaInst, GlobalVariable>(Objects.front()) &&
+        getObjectSize(Objects.front(), Bytes, D.function().getDataLayout(), nullptr))
+      Most = std::min(Most, divideCeil(Bytes, Step->getAPInt().abs().getLimitedValue()));
+  }
+  return Most;
 }
 
 Plan Study::outline() {

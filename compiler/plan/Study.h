@@ -22,6 +22,8 @@ public:
   /// Gathers the evidence, and sets apart what must stay in order.
   Obstacle split();
   [[nodiscard]] std::optional<Refusal> whatIsOrdered() const;
+  /// The most iterations that fit in a local or global array that each of them steps through.
+  [[nodiscard]] uint64_t roomInArrays();
   Plan outline();
 
   Draft &D;

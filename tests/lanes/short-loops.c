@@ -7,3 +7,11 @@ void pull(int dimensions, double distance, const double *restrict offset, double
   for (int k = 0; k < dimensions; k++)
     force[k] -= offset[k] * (distance < 1.5 ? sin(distance) * cos(distance) : 0) / distance;
 }
+
+double axes[3];
+
+void along_axes(int dimensions, double distance, double *restrict force) {
+  // CHECK: :[[@LINE+1]]:{{.*}} an array that it steps through is too short to fill lanes
+  for (int k = 0; k < dimensions; k++)
+    force[k] -= axes[k] * (distance < 1.5 ? sin(distance) * cos(distance) : 0) / distance;
+}
