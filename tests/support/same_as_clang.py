@@ -109,18 +109,20 @@ class Checker:
         if built.returncode != 0 or INTERNAL_ERROR in errors:
             raise CheckError(f"the build failed\n{errors}")
 
-    def run(self, threads: int, environment: Mapping[str, str] = os.environ) -> Behaviour:
+    def run(
+        self, threads: int, environment: Mapping[str, str] = os.environ, patience: int = 1
+    ) -> Behaviour:
         openmp = {"OMP_NUM_THREADS": str(threads), "KMP_DETERMINISTIC_REDUCTION": "1"}
         command = [str(self.program), *self.arguments]
-        patience = SIMULATOR_SLOWDOWN if "OCLGRIND_BUILD_OPTIONS" in environment else 1
         done = execute(command, {**environment, **openmp}, patience * self.options.timeout)
         return Behaviour(done.returncode, done.stdout)
 
     def check_place(self, place: str, expected: dict[int, Behaviour]) -> None:
+        patience = SIMULATOR_SLOWDOWN if place == "oclgrind" else 1
         for threads, theirs in expected.items():
             ran: set[str] = set()
             with placed(place, self.options.weft.resolve().parent, ran) as environment:
-                ours = self.run(threads, environment)
+                ours = self.run(threads, environment, patience)
             require_same(theirs, ours, threads)
             if missing := marked_loops(Path(self.options.file)) - ran:
                 raise CheckError(f"{', '.join(sorted(missing))} did not run on the device")
