@@ -1,8 +1,11 @@
 #include "Pipeline.h"
 
+#include "dispatch/Processor.h"
+#include "dispatch/Versions.h"
 #include "offload/Sites.h"
 #include "offload/Stays.h"
 #include "plan/CallSite.h"
+#include "prepare/Screen.h"
 #include "support/LoopHints.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
@@ -22,8 +25,57 @@ namespace {
 /// On a function that has been through here, so that bitcode compiled again is transformed once.
 constexpr StringLiteral DoneAttribute = "weft-done";
 
-std::vector<LoopPlans> planFunction(Function &F, const Options &Choices,
-                                    FunctionAnalysisManager &Analyses) {
+struct FunctionPlans {
+  std::vector<LoopPlans> Loops;
+  /// The version for processors without AVX2, if the function is to have two.
+  Function *Baseline = nullptr;
+};
+
+/// A function that has two versions can no longer be inlined, or looked into, at a link.
+bool linkMayInline(const Function &F) {
+  constexpr unsigned SmallFunction = 150;
+  return !F.hasFnAttribute(Attribute::NoInline) && F.getName() != "main" &&
+         !(F.hasLocalLinkage() && F.hasAddressTaken()) && F.getInstructionCount() <= SmallFunction;
+}
+
+void reportAvx2(Function &F, const Loop &L, StringRef What) {
+  OptimizationRemarkEmitter(&F).emit([&] {
+    return OptimizationRemark("weft", "Avx2", sourceLocationOf(L), L.getHeader())
+           << What << " AVX2 where the processor has it";
+  });
+}
+
+const Loop *firstOnLanes(ArrayRef<LoopPlans> Plans) {
+  const auto *Found = find_if(Plans, [](const LoopPlans &P) { return P.Lanes != nullptr; });
+  return Found == Plans.end() ? nullptr : Found->Source;
+}
+
+FunctionPlans planTwoVersions(Function &F, const Options &Choices,
+                              FunctionAnalysisManager &Analyses) {
+  aimAtAvx2(F);
+  Analyses.clear(F, F.getName());
+  std::vector<LoopPlans> Plans = selectPlans(F, Choices, Analyses);
+  const Loop *Gaining = Plans.empty() ? loopThatClangWidens(F, Analyses) : firstOnLanes(Plans);
+  if (!Gaining) {
+    aimAtBaseline(F);
+    Analyses.clear(F, F.getName());
+    return {};
+  }
+  reportAvx2(F, *Gaining, "this function uses");
+  Function &Baseline = copyForBaseline(F, Plans);
+  return {std::move(Plans), &Baseline};
+}
+
+FunctionPlans planWiderRunners(Function &F, const Options &Choices,
+                               FunctionAnalysisManager &Analyses) {
+  const DraftsAimAtAvx2 Scope(F);
+  std::vector<LoopPlans> Plans = selectPlans(F, Choices, Analyses);
+  if (const Loop *Gaining = firstOnLanes(Plans))
+    reportAvx2(F, *Gaining, "this function's lanes use");
+  return {std::move(Plans)};
+}
+
+FunctionPlans planFunction(Function &F, const Options &Choices, FunctionAnalysisManager &Analyses) {
   if (F.isDeclaration() || F.hasOptNone() || F.hasFnAttribute(DoneAttribute) ||
       Analyses.getResult<LoopAnalysis>(F).empty())
     return {};
@@ -34,7 +86,13 @@ std::vector<LoopPlans> planFunction(Function &F, const Options &Choices,
   Canonicalize.run(F, Analyses);
   for (const Loop *L : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder())
     withdrawFalseIndependence(*L);
-  return selectPlans(F, Choices, Analyses);
+  if (screenFunction(F) || !mayAimAtAvx2(F))
+    return {selectPlans(F, Choices, Analyses)};
+  // Sites and stays must be the same on every processor.
+  if (Choices.offloads() || (Choices.InliningFollows && linkMayInline(F)) ||
+      !canHaveVersions(F, Analyses))
+    return planWiderRunners(F, Choices, Analyses);
+  return planTwoVersions(F, Choices, Analyses);
 }
 
 /// Returns the loops whose code came out invalid.
@@ -61,7 +119,7 @@ void tidy(Function &F, bool Offloads, FunctionAnalysisManager &Analyses) {
   if (verifyFunction(F, &errs()))
     report_fatal_error("weft: internal error: a call site is invalid; --weft-off avoids it");
   F.addFnAttr(DoneAttribute);
-  Analyses.invalidate(F, PreservedAnalyses::none());
+  Analyses.clear(F, F.getName());
   FunctionPassManager Tidy;
   if (Offloads)
     Tidy.addPass(PromotePass());
@@ -122,11 +180,17 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
   if (!M.getTargetTriple().isOSLinux() || M.getTargetTriple().isAndroid())
     Choices.OpenCL = Choices.Cuda = false;
   ModulePlans Winners;
-  for (Function *F : Functions)
-    if (std::vector<LoopPlans> Plans = planFunction(*F, Choices, Analyses); !Plans.empty())
-      Winners[F] = std::move(Plans);
+  MapVector<Function *, Function *> Baselines;
+  for (Function *F : Functions) {
+    FunctionPlans Plans = planFunction(*F, Choices, Analyses);
+    if (!Plans.Loops.empty())
+      Winners[F] = std::move(Plans.Loops);
+    if (Plans.Baseline)
+      Baselines[F] = Plans.Baseline;
+  }
 
-  const bool Changes = !Winners.empty() || (Choices.offloads() && mainEndsItsThread(M));
+  const bool Changes =
+      !Winners.empty() || !Baselines.empty() || (Choices.offloads() && mainEndsItsThread(M));
   // What LLVM knows of globals rests on their addresses never being passed, as they now will be.
   const bool KnewGlobals = Changes && ModuleAnalyses.getCachedResult<GlobalsAA>(M);
   if (KnewGlobals) {
@@ -135,6 +199,10 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
     ModuleAnalyses.invalidate(M, Kept);
   }
   install(M, Functions, std::move(Winners), Choices, Analyses);
+  for (auto [F, Baseline] : Baselines) {
+    Analyses.clear(*F, F->getName());
+    dispatch(*F, *Baseline, /*MayGroup=*/!Choices.InliningFollows);
+  }
   removeLeftovers(M, SmallPtrSet<Function *, 32>(from_range, Functions), Analyses);
   if (!Changes)
     return PreservedAnalyses::all();

@@ -42,12 +42,15 @@ void registerPasses(PassBuilder &Builder) {
   });
   // This point comes after inlining, and also in the compile step of both kinds of LTO.
   Builder.registerOptimizerEarlyEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase /*Phase*/) {
+      [](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase Phase) {
+        const bool BeforeLink = Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                                Phase == ThinOrFullLTOPhase::FullLTOPreLink;
         if (PrintDirectives)
           Passes.addPass(createModuleToFunctionPassAdaptor(DirectivePrinter()));
         if (Level.getSpeedupLevel() >= 2 || (Force && Level != OptimizationLevel::O0))
-          Passes.addPass(Pipeline({Force, Width, is_contained(Offload, "opencl"),
-                                   is_contained(Offload, "cuda"), Runtime}));
+          Passes.addPass(Pipeline(
+              {Force, Width, is_contained(Offload, "opencl"), is_contained(Offload, "cuda"),
+               Runtime, BeforeLink ? Options::Step::BeforeLink : Options::Step::Only, BeforeLink}));
       });
 }
 

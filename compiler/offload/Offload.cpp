@@ -1,6 +1,7 @@
 #include "offload/Offload.h"
 
 #include "analysis/ScalarCost.h"
+#include "dispatch/Processor.h"
 #include "plan/Guard.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -122,6 +123,7 @@ bool Offload::mayKeepData() const {
 Obstacle planOffload(Loop &L, const Profiles &Inner, const Options &Choices,
                      FunctionAnalysisManager &Analyses, Offload &Result) {
   return tryDrafts(L, Inner, Pace::AnyOrder, Analyses, [&](std::unique_ptr<Draft> Copy) {
+    aimAtBaseline(Copy->function());
     Offload Attempt;
     Attempt.Copy = std::move(Copy);
     Obstacle Why = planDraft(Choices, Attempt);

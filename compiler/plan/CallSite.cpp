@@ -1,5 +1,6 @@
 #include "plan/CallSite.h"
 
+#include "dispatch/Processor.h"
 #include "support/LoopHints.h"
 
 #include "llvm/Transforms/Scalar/Sink.h"
@@ -62,7 +63,8 @@ void replaceLoop(Draft &D, const Runner &Run) {
   for (auto [Initial, Final] : zip(D.Held, drop_begin(Returned, Parts)))
     writeBack(*Initial, Final, *Return);
   Instruction *Start = D.function().getEntryBlock().getTerminator();
-  Start->setOperand(0, Builder.getTrue());
+  const bool NeedsTest = isAimedAtAvx2(*Run.Code) && !isAimedAtAvx2(*D.Where.Header->getParent());
+  Start->setOperand(0, NeedsTest ? emitAvx2Test(*Start) : Builder.getTrue());
   D.tidy();
   D.run(SinkingPass());
 }

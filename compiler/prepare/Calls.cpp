@@ -1,6 +1,7 @@
 #include "prepare/Calls.h"
 
 #include "analysis/Effects.h"
+#include "dispatch/Processor.h"
 #include "prepare/Screen.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -37,8 +38,9 @@ bool canBeCopied(Function &Callee, const Function &Caller, FunctionAnalysisManag
     return Callee.getFnAttribute(Name) == Caller.getFnAttribute(Name);
   };
   return !Callee.isDeclaration() && !Callee.isInterposable() && !Callee.isVarArg() &&
-         !Callee.hasOptNone() && !screenFunction(Callee) && Same("target-features") &&
-         Same("target-cpu") && Same("denormal-fp-math") && isInlineViable(Callee).isSuccess() &&
+         !Callee.hasOptNone() && !screenFunction(Callee) &&
+         baselineFeatures(Callee) == baselineFeatures(Caller) && Same("target-cpu") &&
+         Same("denormal-fp-math") && isInlineViable(Callee).isSuccess() &&
          hasPlainControl(Callee, Analyses);
 }
 

@@ -14,6 +14,11 @@ struct Options {
   bool OpenCL = false, Cuda = false;
   /// Where a program looks for the runtime library if the system's loader does not find it.
   std::string RuntimePath;
+  /// Under LTO the plugin runs in two steps of a build.
+  enum class Step : unsigned char { Only, BeforeLink, AtLink };
+  Step When = Step::Only;
+  /// Whether a link-time optimizer has yet to inline across files.
+  bool InliningFollows = false;
 
   [[nodiscard]] bool offloads() const { return OpenCL || Cuda; }
 };

@@ -1,5 +1,7 @@
 #include "support/Scratch.h"
 
+#include "dispatch/Processor.h"
+
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -28,6 +30,7 @@ Scratch::Scratch(FunctionType *Type, const Twine &Name, Function &Like,
       F->addFnAttr(Attr);
   }
   F->setDoesNotThrow();
+  DraftsAimAtAvx2::applyTo(*F);
 }
 
 Scratch::~Scratch() {

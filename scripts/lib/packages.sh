@@ -22,6 +22,7 @@ have_package() {
     pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/pocl*.icd' ;;
     libgtest-dev) clang-22 -E -include gtest/gtest_prod.h -x c++ /dev/null ;;
     ninja-build) command -v ninja ;;
+    qemu-user) command -v qemu-x86_64 ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) type -P "$1" ;;
   esac >/dev/null 2>&1

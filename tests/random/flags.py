@@ -1,5 +1,6 @@
 """The compiler flags of each file. They follow from a nest's id and the CPU."""
 
+import platform
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -34,6 +35,9 @@ def flags_for(nest: NestId) -> Flags:
     turn, rng = nest.seed + file, Random(f"flags {nest.seed} {file}")
     common = [("-O2", "-O3")[turn % 2], *targets()[turn % 3]]
     common += [flag for flag in OPTIONAL if rng.random() < 0.2]
+    # Without `-march` the lanes are AVX2's wherever the processor has it.
+    if turn % 3 == 0 and turn % 4 >= 2 and platform.machine() == "x86_64":
+        common.append("-mno-avx")
     # The first files are always forced, so that a short run transforms as much as it can.
     if file % 11 == 10:
         return Flags(tuple(common), ())
