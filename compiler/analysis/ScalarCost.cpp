@@ -1,6 +1,7 @@
 #include "analysis/ScalarCost.h"
 
 #include "lanes/Machine.h"
+#include "math/Routine.h"
 
 #include "llvm/Analysis/LoopIterator.h"
 
@@ -137,6 +138,8 @@ double scalarCost(const Instruction &I) {
     const Function *Callee = Call->getCalledFunction();
     if (Callee && Callee->getName() == "weft.state")
       return 0;
+    if (const std::optional<math::LibmCall> Math = math::libmCallOf(I))
+      return math::libmCost(Math->Computes) / static_cast<double>(Math->Calls.size());
     return isa<MemIntrinsic>(I) ? CallCost / 2 : CallCost;
   }
   if (const auto *Branch = dyn_cast<BranchInst>(&I))

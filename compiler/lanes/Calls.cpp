@@ -1,4 +1,5 @@
 #include "lanes/Emitter.h"
+#include "lanes/MathCalls.h"
 #include "lanes/Vectorize.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -144,23 +145,27 @@ Value *emitByLane(Emitter &E, CallBase &Call) {
   return Record;
 }
 
-/// `powi` with a varying exponent counts as inline for scheduling, so it may run with no lane on.
-Value *emitForAllLanes(Emitter &E, CallBase &Call) {
-  Value *Active = std::exchange(E.Mask, Constant::getAllOnesValue(E.Mask->getType()));
+} // namespace
+
+Value *emitForLanes(Emitter &E, CallBase &Call, Value *Mask) {
+  Value *Active = std::exchange(E.Mask, Mask);
   Value *Result = emitByLane(E, Call);
   E.Mask = Active;
   return Result;
 }
 
-} // namespace
-
 Value *emitCall(Emitter &E, CallBase &Call) {
+  // `powi` with a varying exponent counts as inline for scheduling, so it may run with no lane on.
   if (Machine::computesInline(Call))
-    return hasUniformFlags(E, Call) ? emitIntrinsic(E, Call) : emitForAllLanes(E, Call);
+    return hasUniformFlags(E, Call)
+               ? emitIntrinsic(E, Call)
+               : emitForLanes(E, Call, Constant::getAllOnesValue(E.Mask->getType()));
   if (const Spmd *Callee = E.Lanes.cloneFor(Call))
     return emitClone(E, Call, *Callee);
   if (const auto Routine = E.Lanes.Target.vectorRoutineFor(Call, E.Width))
     return emitRoutine(E, Call, *Routine);
+  if (const std::optional<math::LibmCall> Math = vectorMathOf(E.Lanes, Call))
+    return emitVectorMath(E, *Math, Call);
   return emitByLane(E, Call);
 }
 

@@ -1,6 +1,7 @@
 #include "lanes/LaneCost.h"
 
 #include "analysis/ScalarCost.h"
+#include "lanes/MathCalls.h"
 
 #include "plan/Plan.h"
 
@@ -167,6 +168,8 @@ private:
       return 5 + laneCost(*Clone, Width, true);
     if (const auto Routine = Target.vectorRoutineFor(Call, Width))
       return scalarCost(Call) * Width / Routine->Width;
+    if (const std::optional<double> Math = vectorMathCost(Lanes, Call, Width))
+      return *Math;
     const double Active = PerIteration.lookup(S.Block) / std::max(Often.lookup(S.Block), 1e-9);
     // All vector registers are saved around the calls, and the loop over lanes is hard to predict.
     const double Interruption = 20 + (10 * units(64));

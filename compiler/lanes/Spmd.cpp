@@ -1,6 +1,7 @@
 #include "lanes/Spmd.h"
 
 #include "analysis/Frequency.h"
+#include "math/Libm.h"
 #include "prepare/Calls.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -74,6 +75,7 @@ void normalize(const Scratch &Code) {
   Code.tidy();
   for (BasicBlock &Block : make_early_inc_range(Code.function()))
     MergeBlockIntoPredecessor(&Block);
+  math::pairSinesWithCosines(Code.function());
   Code.canonicalizeLoops();
 }
 

@@ -1,6 +1,7 @@
 #include "plan/Planner.h"
 
 #include "analysis/ScalarCost.h"
+#include "lanes/MathCalls.h"
 #include "plan/Guard.h"
 #include "plan/Regions.h"
 #include "prepare/Errno.h"
@@ -67,6 +68,8 @@ void guard(Draft &D, const Dependences &Memory, const Evidence &Why, ArrayRef<co
       C.Stages.Parallel.Choices.empty() && !S.Refilling ? INT64_MAX : INT32_MAX - MaxLanes;
   installGuard(D, Tests, Limits, {S.MinCount + (D.LeavesLast ? 1 : 0), MaxCount},
                Why.AssumesWorksharing);
+  if (!Choices.Force)
+    requireLibmIfItPays(D, *S.Parallel);
 }
 
 Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
@@ -107,7 +110,7 @@ Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
   Result.IsDoubtful = Why.isDoubtful();
   Result.Description =
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
-      describe(P, Why, Result.Ordered);
+      describe(P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel);
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};

@@ -1,6 +1,7 @@
 #include "prepare/Errno.h"
 
 #include "analysis/Effects.h"
+#include "prepare/Calls.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/MDBuilder.h"
@@ -15,19 +16,24 @@ namespace {
 constexpr StringLiteral ErrnoTag = "weft.errno", CheckedPrefix = "weft.checked.",
                         ErrnoLocation = "__errno_location";
 
-/// A libm function: numbers in, a number out, and nothing written but `errno`.
+bool isSinCos(LibFunc Which) { return Which == LibFunc_sincos || Which == LibFunc_sincosf; }
+
+/// A libm function: numbers in, a number out, and nothing written but `errno`. Or `sincos`.
 std::optional<LibFunc> libmFunction(const CallInst &Call, const TargetLibraryInfo &Library) {
   LibFunc Which = NotLibFunc;
-  if (!Library.getLibFunc(Call, Which) || Call.doesNotAccessMemory() || !Call.onlyWritesMemory() ||
-      !Call.willReturn() ||
+  if (!Library.getLibFunc(Call, Which))
+    return std::nullopt;
+  if (isSinCos(Which) && Call.getCalledFunction()->isDeclaration())
+    return Which;
+  if (Call.doesNotAccessMemory() || !Call.onlyWritesMemory() || !Call.willReturn() ||
       none_of(Call.args(), [](const Value *V) { return V->getType()->isFloatingPointTy(); }) ||
       any_of(Call.args(), [](const Value *V) { return V->getType()->isPointerTy(); }))
     return std::nullopt;
   return Which;
 }
 
-/// {result, code} checked(errno's address, arguments...), which leaves `errno` as it found it.
-Function *checkedVersion(const CallInst &Call) {
+/// {results..., code} checked(errno's address, numbers...), which leaves `errno` as it found it.
+Function *checkedVersion(const CallInst &Call, LibFunc Which) {
   Function &Libm = *Call.getCalledFunction();
   Module &M = *Libm.getParent();
   const std::string Name = (CheckedPrefix + Libm.getName()).str();
@@ -35,23 +41,29 @@ Function *checkedVersion(const CallInst &Call) {
     return Known;
   IRBuilder<> Builder(M.getContext());
   SmallVector<Type *> Parameters{Builder.getPtrTy()};
-  append_range(Parameters, Libm.getFunctionType()->params());
-  Type *Result = StructType::get(Libm.getReturnType(), Builder.getInt32Ty());
+  append_range(Parameters, Libm.getFunctionType()->params().drop_back(isSinCos(Which) ? 2 : 0));
+  Type *Real = Parameters.back();
+  Type *Result = isSinCos(Which) ? StructType::get(Real, Real, Builder.getInt32Ty())
+                                 : StructType::get(Libm.getReturnType(), Builder.getInt32Ty());
   Function *Checked = Function::Create(FunctionType::get(Result, Parameters, false),
                                        GlobalValue::InternalLinkage, Name, M);
   Checked->setDoesNotThrow();
   Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Checked));
+  SmallVector<Value *> Arguments(make_pointer_range(drop_begin(Checked->args())));
+  if (isSinCos(Which))
+    Arguments.append({Builder.CreateAlloca(Real), Builder.CreateAlloca(Real)});
   Value *Errno = Checked->getArg(0);
   Value *Saved = Builder.CreateLoad(Builder.getInt32Ty(), Errno);
   Builder.CreateStore(Builder.getInt32(0), Errno);
-  const SmallVector<Value *> Arguments(make_pointer_range(drop_begin(Checked->args())));
   CallInst *Inner = Builder.CreateCall(&Libm, Arguments);
   // As a built-in, a call with a constant argument could become arithmetic that sets no errno.
   Inner->addFnAttr(Attribute::NoBuiltin);
-  Value *Code = Builder.CreateLoad(Builder.getInt32Ty(), Errno);
+  SmallVector<Value *> Fields{Inner};
+  if (isSinCos(Which))
+    Fields = {Builder.CreateLoad(Real, Arguments[1]), Builder.CreateLoad(Real, Arguments[2])};
+  Fields.push_back(Builder.CreateLoad(Builder.getInt32Ty(), Errno));
   Builder.CreateStore(Saved, Errno);
-  Builder.CreateRet(Builder.CreateInsertValue(
-      Builder.CreateInsertValue(PoisonValue::get(Result), Inner, 0), Code, 1));
+  Builder.CreateAggregateRet(Fields.data(), Fields.size());
   return Checked;
 }
 
@@ -66,9 +78,15 @@ Value *replaceCall(IRBuilder<> &Builder, CallInst &Call, LibFunc Which, Value *E
                                 Builder.getInt32(EDOM), Builder.getInt32(0));
   } else {
     SmallVector<Value *> Arguments{Errno};
-    append_range(Arguments, Call.args());
-    CallInst *Checked = Builder.CreateCall(checkedVersion(Call), Arguments);
+    append_range(Arguments, drop_end(Call.args(), isSinCos(Which) ? 2 : 0));
+    CallInst *Checked = Builder.CreateCall(checkedVersion(Call, Which), Arguments);
     markErrnoHandled(*Checked);
+    if (isSinCos(Which)) {
+      for (unsigned Field = 0; Field < 2; ++Field)
+        Builder.CreateStore(Builder.CreateExtractValue(Checked, Field),
+                            Call.getArgOperand(1 + Field));
+      return Builder.CreateExtractValue(Checked, 2);
+    }
     Result = Builder.CreateExtractValue(Checked, 0);
     Code = Builder.CreateExtractValue(Checked, 1);
   }
@@ -118,6 +136,7 @@ Obstacle takeOverErrno(Draft &D) {
   Errno->addFnAttr(Attribute::WillReturn);
   Builder.SetInsertPoint(D.State);
   Builder.CreateStore(Builder.getInt32(0), LastCode);
+  const bool HasSinCos = any_of(make_second_range(Calls), isSinCos);
   for (auto [Call, Which] : Calls) {
     Builder.SetInsertPoint(Call);
     Value *Code = replaceCall(Builder, *Call, Which, Errno);
@@ -136,6 +155,9 @@ Obstacle takeOverErrno(Draft &D) {
   Builder.CreateStore(Code, Errno)->setMetadata(ErrnoTag, MDNode::get(M.getContext(), {}));
   D.changed();
   PromoteMemToReg({LastCode}, D.dominators());
+  // The variables that `sincos` filled in can now be registers.
+  if (HasSinCos)
+    reduceToScalars(D);
   D.tidy();
   return std::nullopt;
 }

@@ -1,5 +1,4 @@
-// `sqrt` runs on lanes and other libm calls lane by lane. `errno` ends as the last active call that
-// failed left it.
+// After libm calls on lanes, `errno` ends as the last active call that failed left it.
 // RUN: %remarks --weft-force | FileCheck %s
 // RUN: FileCheck %s --check-prefix=IR < %t.ll
 // RUN: %same-as-clang %s

@@ -76,10 +76,15 @@ def copy_struct(scope: Scope) -> Lines | None:
 def libm_call(scope: Scope) -> Lines:
     """A statement of its own, since the order of calls that set errno must be specified."""
     kind = scope.rng.choice([kind for kind in scope.nest.palette if kind.real] or REALS)
-    function = scope.pick("sqrt", "sqrt", "exp", "log", "sin", "pow")
+    function = scope.pick("sqrt", "sqrt", "exp", "log", "sin", "cos", "pow")
     arguments = expression(scope, kind, 1).text
     if function == "exp" and scope.chance(0.4):
         arguments += " * 256"
+    if function == "sin" and scope.chance(0.5):
+        angle = scope.nest.fresh("angle")
+        sine = scope.declare(kind, f"sin{kind.suffix}({angle})")
+        cosine = scope.declare(kind, f"cos{kind.suffix}({angle})")
+        return [f"{kind.name} {angle} = {arguments};", sine, cosine]
     if function == "pow":
         arguments += f", {leaf(scope, kind).text}"
     return [scope.declare(kind, f"{function}{kind.suffix}({arguments})")]
