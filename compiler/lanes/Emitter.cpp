@@ -73,6 +73,13 @@ Value *Emitter::inLane(Value *V, unsigned Lane, unsigned Depth) {
   return Builder.Insert(Copy);
 }
 
+void Emitter::substitute(Value &V, Value *Stand) {
+  const Shape Form = shapeOf(&V);
+  (!Form.isUniform() && !Form.isVarying() ? Vectors
+   : isa<Argument>(V)                     ? Parameters
+                                          : Held)[&V] = Stand;
+}
+
 void Emitter::define(Value &V, Value *Result) {
   Held[&V] = Result;
   Builder.CreateStore(Result, variableOf(V));

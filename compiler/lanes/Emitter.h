@@ -25,6 +25,8 @@ public:
   Value *inLane(Value *V, unsigned Lane, unsigned Depth = 0);
 
   void define(Value &V, Value *Held);
+  /// Has `Stand` stand for `V` until the next block: a scalar if `V` is uniform, else a vector.
+  void substitute(Value &V, Value *Stand);
   AllocaInst *variableOf(const Value &V);
 
   /// The storage of a private array that is laid out by lane.

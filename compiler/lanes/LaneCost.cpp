@@ -1,6 +1,7 @@
 #include "lanes/LaneCost.h"
 
 #include "analysis/ScalarCost.h"
+#include "lanes/Compaction.h"
 #include "lanes/MathCalls.h"
 
 #include "plan/Plan.h"
@@ -37,6 +38,7 @@ public:
           Divider += Often.lookup(S.Block) * instruction(I, S);
         else
           Own += instruction(I, S);
+      Own = std::max(Own - savedByCompaction(Lanes, S, Width), Own / 2);
       Total += Often.lookup(S.Block) * Own * (Target.IsCramped ? 1.35 : 1);
     }
     Total = std::hypot(Total, Divider);

@@ -4,7 +4,7 @@
 
 #include "lanes/Vectorize.h"
 
-#include "lanes/Emitter.h"
+#include "lanes/Compaction.h"
 
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -117,9 +117,7 @@ private:
   void emitBlock(const Step &S, Continuation Next) {
     for (PHINode &Phi : S.Block->phis())
       E.define(Phi, read(incomingOf(Phi)));
-    for (Instruction &I : *S.Block)
-      if (!isa<PHINode>(I) && !I.isTerminator())
-        emitInstruction(E, I);
+    emitWork(E, S);
 
     Instruction *End = S.Block->getTerminator();
     Builder.SetCurrentDebugLocation(End->getDebugLoc());

@@ -1,6 +1,7 @@
 #include "plan/Planner.h"
 
 #include "analysis/ScalarCost.h"
+#include "lanes/Compaction.h"
 #include "lanes/MathCalls.h"
 #include "plan/Guard.h"
 #include "plan/Regions.h"
@@ -110,7 +111,8 @@ Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
   Result.IsDoubtful = Why.isDoubtful();
   Result.Description =
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
-      describe(P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel);
+      describe(P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
+      describeCompaction(*Result.OnLanes.Parallel, Result.OnLanes.Width);
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};

@@ -6,7 +6,7 @@ from accesses import add_table, any_subscript
 from c_types import I32, I64, Element, Record
 from expressions import condition, expression, masked, parameter
 from model import Cell, Fill, Lines, Scope
-from statements import block
+from statements import block, libm_call
 from subscripts import constant, named
 
 MAX_NESTING = 3
@@ -20,6 +20,14 @@ def if_else(scope: Scope) -> Lines | None:
     if scope.chance(0.45):
         lines += ["} else {", *block(otherwise.branch(), scope.pick(0, 0, 1))]
     return [*lines, "}"]
+
+
+def rare_branch(scope: Scope) -> Lines | None:
+    """Costly work that few lanes take."""
+    if scope.branches >= MAX_NESTING:
+        return None
+    test, inside = f"{masked(scope, scope.pick(3, 7, 15))} == 1", scope.branch()
+    return [f"if ({test}) {{", *libm_call(inside), *block(inside, scope.pick(0, 1, 2)), "}"]
 
 
 def switch(scope: Scope) -> Lines | None:

@@ -31,6 +31,7 @@ GRAMMAR: tuple[tuple[Production, float, float], ...] = (
     (statements.outer_scalar, 2, 0.25),
     (statements.private_array, 2, 0.25),
     (branches.if_else, 4, 0.7),
+    (branches.rare_branch, 3, 0.2),
     (branches.switch, 2, 0.2),
     (branches.skip_ahead, 2, 0.15),
     (branches.checked_index, 2, 0.15),
