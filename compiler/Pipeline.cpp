@@ -6,6 +6,9 @@
 #include "offload/Stays.h"
 #include "plan/CallSite.h"
 #include "prepare/Screen.h"
+#include "reshape/Columns.h"
+#include "reshape/Copies.h"
+#include "reshape/Fusion.h"
 #include "support/LoopHints.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
@@ -24,6 +27,10 @@ namespace {
 
 /// On a function that has been through here, so that bitcode compiled again is transformed once.
 constexpr StringLiteral DoneAttribute = "weft-done";
+
+bool isOpen(const Function &F) {
+  return !F.isDeclaration() && !F.hasOptNone() && !F.hasFnAttribute(DoneAttribute);
+}
 
 struct FunctionPlans {
   std::vector<LoopPlans> Loops;
@@ -76,9 +83,10 @@ FunctionPlans planWiderRunners(Function &F, const Options &Choices,
 }
 
 FunctionPlans planFunction(Function &F, const Options &Choices, FunctionAnalysisManager &Analyses) {
-  if (F.isDeclaration() || F.hasOptNone() || F.hasFnAttribute(DoneAttribute) ||
-      Analyses.getResult<LoopAnalysis>(F).empty())
+  if (!isOpen(F) || Analyses.getResult<LoopAnalysis>(F).empty())
     return {};
+  if (!screenFunction(F))
+    splitIntoColumns(F, Choices.Force, Analyses);
   // Clang's next passes would bring the loops into this form anyway.
   FunctionPassManager Canonicalize;
   Canonicalize.addPass(LoopSimplifyPass());
@@ -189,8 +197,12 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
       Baselines[F] = Plans.Baseline;
   }
 
-  const bool Changes =
-      !Winners.empty() || !Baselines.empty() || (Choices.offloads() && mainEndsItsThread(M));
+  const auto ToRefine = filter_to_vector(Functions, [&](Function *F) {
+    return isOpen(*F) && (hasLoopsToFuse(*F, Analyses) || hasCopiesToOpen(*F, Analyses));
+  });
+
+  const bool Changes = !Winners.empty() || !ToRefine.empty() || !Baselines.empty() ||
+                       (Choices.offloads() && mainEndsItsThread(M));
   // What LLVM knows of globals rests on their addresses never being passed, as they now will be.
   const bool KnewGlobals = Changes && ModuleAnalyses.getCachedResult<GlobalsAA>(M);
   if (KnewGlobals) {
@@ -199,6 +211,11 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
     ModuleAnalyses.invalidate(M, Kept);
   }
   install(M, Functions, std::move(Winners), Choices, Analyses);
+  for (Function *F : ToRefine) {
+    const bool Opened = openStructCopies(*F, Analyses);
+    if (fuseLoops(*F, Analyses) || Opened)
+      tidy(*F, /*Offloads=*/false, Analyses);
+  }
   for (auto [F, Baseline] : Baselines) {
     Analyses.clear(*F, F->getName());
     dispatch(*F, *Baseline, /*MayGroup=*/!Choices.InliningFollows);

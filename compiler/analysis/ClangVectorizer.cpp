@@ -51,7 +51,8 @@ std::optional<ClangForecast> forecastClangVectorizer(Loop &L, FunctionAnalysisMa
           SE.isLoopInvariant(Address, &L) || (Step && Step->getAPInt().abs() == Bits / 8);
       const bool IsMasked = !Dominators.dominates(Block, L.getLoopLatch());
       ++Accesses;
-      if ((IsMasked && !Target.masksMemory(Element)) ||
+      // Clang loads whole structs only where no mask is needed.
+      if ((IsMasked && (!Target.masksMemory(Element) || (Step && !IsPlain))) ||
           (!IsPlain && !Step && !Target.gathers(Element)))
         ++Scalarized;
       else if (!IsPlain)

@@ -168,6 +168,8 @@ private:
         erase(Accesses, Member.I);
         Accesses.insert(find(Accesses, Group.Place), Member.I);
       }
+    Group.InHalves = Fields > 1 && Group.ElementBytes >= 4 && Group.ElementBytes <= 8 &&
+                     Target.RegisterBits == 256 && !Target.HasMaskRegisters;
     Result.try_emplace(Group.Place, std::move(Group));
   }
 

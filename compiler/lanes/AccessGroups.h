@@ -37,6 +37,9 @@ struct AccessGroup {
   int64_t Fields = 0;
   /// Whether lanes that are off here may load too, because they have touched the same record.
   bool IsSafeForAll = false;
+  /// For records: whether each half of a register gets records of its own, so that no shuffle has
+  /// to cross between the halves, which is slow before AVX-512.
+  bool InHalves = false;
 
   [[nodiscard]] bool isStore() const { return isa<StoreInst>(Place); }
   [[nodiscard]] bool hasGaps() const {

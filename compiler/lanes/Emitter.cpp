@@ -58,9 +58,12 @@ Value *Emitter::inLane(Value *V, unsigned Lane, unsigned Depth) {
   // Only what the same loop computes from one varying value; the rest is extracted outside it.
   constexpr unsigned MaxDepth = 4;
   auto *I = dyn_cast<Instruction>(V);
+  // A stride that only the running program knows.
+  const bool IsScaled = I && I->getOpcode() == Instruction::Mul &&
+                        none_of(I->operands(), [&](Value *O) { return shapeOf(O).isVarying(); });
   const bool IsRebuilt =
       I && Depth < MaxDepth && I->getParent() == Block &&
-      (isa<GetElementPtrInst, SExtInst, ZExtInst>(I) ||
+      (isa<GetElementPtrInst, SExtInst, ZExtInst>(I) || IsScaled ||
        (I->getOpcode() == Instruction::Add && I->getType()->isIntegerTy(64))) &&
       count_if(
           I->operands(), [&](const Value *Operand) { return shapeOf(Operand).isVarying(); }) <= 1;

@@ -117,6 +117,8 @@ private:
     const auto Used = static_cast<double>(G.Members.size());
     const double Size = units(G.ElementBytes * 8);
     double Cost = Fields * Size * (G.isStore() ? 1 : 0.5);
+    if (G.InHalves && !IsMasked && !(G.isStore() && G.hasGaps()))
+      return Cost + (Size * 0.4 * (Fields + (Used * std::log2(Fields))));
     if (G.Fields != 1 && !(G.isPacked() && !G.isStore()))
       Cost += Used * Fields * Size * (Target.HasMaskRegisters ? 0.3 : 0.45);
     if (!IsMasked && !(G.isStore() && G.hasGaps()))

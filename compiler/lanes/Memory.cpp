@@ -126,13 +126,18 @@ private:
     // One register's worth of records at a time, which the back end shuffles best.
     const unsigned Part =
         std::min(Width, std::max(2U, E.Lanes.Target.RegisterBits / 8 / G.ElementBytes));
+    const bool InHalves =
+        G.InHalves && isAllOn(Mask) && Part * G.ElementBytes == 32 && !(G.isStore() && G.hasGaps());
     SmallVector<SmallVector<Value *>> Parts(G.Members.size());
     for (unsigned Lane = 0; Lane < Width; Lane += Part) {
       Value *Address = offsetBy(First, Lane * G.Fields);
-      if (G.isStore())
+      if (G.isStore() && InHalves)
+        storeHalves(Address, Lane, Part);
+      else if (G.isStore())
         storeRecords(Address, Lane, Part);
       else
-        for (auto [Pieces, Piece] : zip(Parts, loadRecords(Address, Lane, Part)))
+        for (auto [Pieces, Piece] : zip(Parts, InHalves ? loadHalves(Address, Lane, Part)
+                                                        : loadRecords(Address, Lane, Part)))
           Pieces.push_back(Piece);
     }
     if (!G.isStore())
@@ -216,6 +221,82 @@ private:
       Columns[M.Field] = lanesOf(Builder, stored(M), Lane, Count);
     store(Builder.CreateShuffleVector(joined(Columns), createInterleaveMask(Count, G.Fields)),
           Address, elementMask(Lane, Count));
+  }
+
+  /// `Registers` hold the first half of some records in their low halves and the rest in their high
+  /// ones. This is the position, among all their elements, of one field of one record.
+  [[nodiscard]] int positionInHalves(unsigned Record, unsigned Field, unsigned Count) const {
+    const unsigned Half = Count / 2;
+    const unsigned At = (Record % Half * G.Fields) + Field;
+    return static_cast<int>((At / Half * Count) + (Record / Half * Half) + (At % Half));
+  }
+
+  SmallVector<Value *> loadHalves(Value *Address, unsigned Lane, unsigned Count) {
+    const auto Fields = static_cast<unsigned>(G.Fields);
+    const unsigned Half = Count / 2;
+    // What follows the last lane's last member need not exist, so the last loads start earlier.
+    const unsigned End =
+        (Count * Fields) - (Lane + Count == Width ? Fields - 1 - G.Members.back().Field : 0);
+    auto Piece = [&](unsigned Number) {
+      const unsigned Start = std::min(Number * Half, End - Half);
+      Value *Loaded = load(widen(Element, Half), offsetBy(Address, Start), Mask);
+      SmallVector<int> Picks;
+      for (unsigned At = Number * Half; At < (Number + 1) * Half; ++At)
+        Picks.push_back(At < End ? static_cast<int>(At - Start) : PoisonMaskElem);
+      return Start == Number * Half ? Loaded : Builder.CreateShuffleVector(Loaded, Picks);
+    };
+    SmallVector<Value *> Registers;
+    for (unsigned Number = 0; Number < Fields; ++Number)
+      Registers.push_back(fenced(joined({Piece(Number), Piece(Fields + Number)})));
+    if (Fields == Half) {
+      const SmallVector<Value *> Columns = transposeSquares(Builder, Registers);
+      return map_to_vector(G.Members,
+                           [&](const AccessGroup::Member &M) { return Columns[M.Field]; });
+    }
+    Value *Whole = joined(Registers);
+    return map_to_vector(G.Members, [&](const AccessGroup::Member &M) {
+      SmallVector<int> Picks;
+      for (unsigned Record = 0; Record < Count; ++Record)
+        Picks.push_back(positionInHalves(Record, M.Field, Count));
+      return Builder.CreateShuffleVector(Whole, Picks);
+    });
+  }
+
+  void storeHalves(Value *Address, unsigned Lane, unsigned Count) {
+    const auto Fields = static_cast<unsigned>(G.Fields);
+    const unsigned Half = Count / 2;
+    SmallVector<Value *> Registers = map_to_vector(G.Members, [&](const AccessGroup::Member &M) {
+      return lanesOf(Builder, stored(M), Lane, Count);
+    });
+    if (Fields == Half) {
+      Registers = transposeSquares(Builder, Registers);
+    } else {
+      SmallVector<int> Picks(Count * Fields);
+      for (unsigned Record = 0; Record < Count; ++Record)
+        for (unsigned Field = 0; Field < Fields; ++Field)
+          Picks[positionInHalves(Record, Field, Count)] =
+              static_cast<int>((Field * Count) + Record);
+      Value *Whole = joined(Registers);
+      for (unsigned Number = 0; Number < Fields; ++Number)
+        Registers[Number] =
+            Builder.CreateShuffleVector(Whole, ArrayRef(Picks).slice(Number * Count, Count));
+    }
+    for (Value *&Register : Registers)
+      Register = fenced(Register);
+    for (unsigned Piece = 0; Piece < 2 * Fields; Piece += 2) {
+      SmallVector<int, 16> Picks = createSequentialMask(Piece / Fields * Half, Half, 0);
+      append_range(Picks, createSequentialMask(Count + ((Piece + 1) / Fields * Half), Half, 0));
+      store(Builder.CreateShuffleVector(Registers[Piece % Fields], Registers[(Piece + 1) % Fields],
+                                        Picks),
+            offsetBy(Address, Piece * Half), Mask);
+    }
+  }
+
+  /// Keeps the back end from merging the shuffles on either side into ones that cross halves.
+  Value *fenced(Value *Register) {
+    Value *Real = reinterpret(Builder, Register,
+                              G.ElementBytes == 4 ? Builder.getFloatTy() : Builder.getDoubleTy());
+    return reinterpret(Builder, Builder.CreateArithmeticFence(Real, Real->getType()), Element);
   }
 
   void rows() {

@@ -17,6 +17,21 @@ std::unique_ptr<Spmd> analyse(const Kernel &K) {
 constexpr std::array<uint64_t, 7> UsualCounts{29, 52, 101, 128, 295, 1011, 4003};
 constexpr std::array<uint64_t, 5> InnerCounts{4, 11, 32, 100, 1003};
 
+/// In place of the width of a masked tail.
+constexpr unsigned BackStep = ~0U;
+
+/// Whether running an iteration twice does no harm, if what it adds to reductions is dropped.
+bool onlyReduces(const Plan &P) {
+  const Kernel &K = P.Parallel;
+  size_t Reduced = K.Folds.size();
+  for (const Choice &C : K.Choices)
+    Reduced += C.phis().size();
+  return P.stages().size() == 1 && Reduced == K.Carried.size() &&
+         none_of(instructions(K.function()), [](const Instruction &I) {
+           return I.mayWriteToMemory() || (isa<CallBase>(I) && !isa<IntrinsicInst>(I));
+         });
+}
+
 class Chooser {
 public:
   Chooser(const Plan &P, const Baseline &Loop, Schedule &S) : P(P), Loop(Loop), S(S) {}
@@ -45,6 +60,10 @@ public:
     double Cost = Call + Loop.Guard + (Reductions * 2 * std::log2(Width)) +
                   (static_cast<double>(Whole) *
                    std::hypot(strip(Width, false) + (Width * Loop.Ordered), Width * Loop.Latency));
+    if (TailWidth == BackStep)
+      return Cost + (Whole == 0  ? static_cast<double>(Rest) * Loop.Original
+                     : Rest == 0 ? 0
+                                 : 2 + strip(Width, false));
     if (TailWidth == 0)
       return Cost + (static_cast<double>(Rest) * Loop.Original);
     return Cost + (static_cast<double>(divideCeil(Rest, TailWidth)) * strip(TailWidth, true)) +
@@ -71,6 +90,8 @@ public:
     for (unsigned Tail = std::min(Width, Natural); Tail <= Width; Tail *= 2)
       if (expected(Width, Tail) < Margin * expected(Width, BestTail))
         BestTail = Tail;
+    if (MayStepBack && (NeedsTail || expected(Width, BackStep) < expected(Width, BestTail)))
+      BestTail = BackStep;
     const double Cost = expected(Width, BestTail);
     if (S.Width == 0 || Cost < Margin * Margin * S.Cost) {
       S.Width = Width;
@@ -88,6 +109,8 @@ public:
       ++Count;
     return Count;
   }
+
+  bool MayStepBack = false;
 
 private:
   const Plan &P;
@@ -132,6 +155,7 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
   const unsigned Widest = bit_floor(P.Parallel.MaxWidth);
   const unsigned Natural = std::min(lanesPerRegister(*S.Parallel), Widest);
   Chooser Costs(P, Loop, S);
+  Costs.MayStepBack = onlyReduces(P) && !(Choices.Force && Choices.Width != 0);
   constexpr unsigned MaxRegisters = 4;
   if (Choices.Width != 0)
     Costs.consider(std::min(Choices.Width, Widest), Natural, Choices.Force);
@@ -149,6 +173,9 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
   S.CostIfInner = MovesByLane ? S.CostIfShort : S.Cost;
   considerRefilling(P, Choices, S);
   S.MinCount = Choices.Force ? 1 : Costs.breakEven();
+  S.StepsBack = S.TailWidth == BackStep;
+  if (S.StepsBack)
+    S.TailWidth = 0;
   return S;
 }
 

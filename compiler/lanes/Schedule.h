@@ -5,6 +5,8 @@
 
 namespace weft {
 
+struct Tiling;
+
 /// How a plan runs on lanes.
 struct Schedule {
   std::unique_ptr<Spmd> Parallel, Inspector;
@@ -12,10 +14,14 @@ struct Schedule {
   bool InspectsOnce = false;
   /// Set if lanes take new iterations as they finish, instead of running strips.
   std::optional<Resumable> Refilling;
+  /// Set if the iterations run in tiles instead, with a loop inside them on lanes.
+  std::shared_ptr<Tiling> Tiles;
   unsigned Width = 0;
   /// The width of the masked strips for the iterations that are left over, or zero if those go
   /// back to the original loop.
   unsigned TailWidth = 0;
+  /// Whether those are instead run by a whole strip that ends with the loop, and so repeats some.
+  bool StepsBack = false;
   /// Below this many iterations, the original loop is expected to be faster.
   uint64_t MinCount = 1;
   /// Whether lanes walk along rows of their own, which pays only from a few elements on.

@@ -8,6 +8,7 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
 namespace weft {
@@ -62,6 +63,32 @@ bool unrollRowWalks(const Spmd &Lanes) {
   return !Walks.empty();
 }
 
+/// Unrolls short inner loops of a constant length whole. Their neighbouring accesses then form
+/// groups, and private arrays that they index become registers.
+bool unrollShortLoops(const Scratch &Code) {
+  constexpr unsigned MaxTrips = 16, MaxSize = 400, MaxTotal = 1200;
+  for (Loop *L : Code.loops().getLoopsInPreorder()) {
+    UnrollLoopOptions Options{};
+    Options.Count = Code.evolution().getSmallConstantTripCount(L);
+    unsigned Size = 0;
+    for (const BasicBlock *Block : L->blocks())
+      Size += Options.Count * Block->size();
+    const bool Calls = any_of(L->blocks(), [](const BasicBlock *Block) {
+      return any_of(*Block, [](const Instruction &I) {
+        return isa<CallBase>(I) && !Machine::computesInline(cast<CallBase>(I));
+      });
+    });
+    if (L->isInnermost() && Options.Count != 0 && Options.Count <= MaxTrips && Size <= MaxSize &&
+        !Calls && hasUnrollTransformation(L) != TM_SuppressedByUser &&
+        Code.function().getInstructionCount() + Size <= MaxTotal &&
+        UnrollLoop(L, Options, &Code.loops(), &Code.evolution(), &Code.dominators(),
+                   &Code.get<AssumptionAnalysis>(), &Code.get<TargetIRAnalysis>(), nullptr,
+                   /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified)
+      return true;
+  }
+  return false;
+}
+
 void normalize(const Scratch &Code) {
   Code.tidy();
   // A lane never takes an edge to `unreachable`, and none may be left waiting there.
@@ -88,6 +115,8 @@ Spmd::Spmd(const Scratch &Code, ArrayRef<Shape> Parameters)
 
 std::unique_ptr<Spmd> Spmd::of(const Scratch &Code, ArrayRef<Shape> Parameters) {
   normalize(Code);
+  while (unrollShortLoops(Code))
+    normalize(Code);
   std::unique_ptr<Spmd> Lanes(new Spmd(Code, Parameters));
   if (unrollRowWalks(*Lanes)) {
     normalize(Code);

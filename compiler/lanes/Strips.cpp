@@ -37,6 +37,8 @@ public:
       emitStrips(Builder.CreateAnd(Count, -uint64_t{S.Width}), S.Width, false);
       if (S.TailWidth != 0)
         emitStrips(Count, S.TailWidth, true);
+      if (S.StepsBack)
+        stepBack(Count);
     }
     Builder.CreateBr(Finish);
 
@@ -139,6 +141,24 @@ private:
       Builder.CreateBr(After);
     else
       markFinished(*Builder.CreateCondBr(Builder.CreateICmpULT(read(Done), End), Strip, After));
+    Builder.SetInsertPoint(After);
+  }
+
+  /// Runs the strip that ends at `Count`, and keeps the results of the iterations that are new.
+  void stepBack(Value *Count) {
+    BasicBlock *Strip = newBlock("last");
+    BasicBlock *After = newBlock("stepped");
+    Value *Whole = read(Done);
+    Builder.CreateCondBr(
+        Builder.CreateAnd(Builder.CreateIsNotNull(Whole), Builder.CreateICmpNE(Whole, Count)),
+        Strip, After);
+    Builder.SetInsertPoint(Strip);
+    Value *First = Builder.CreateSub(Count, Builder.getInt64(S.Width));
+    Partial->update(
+        callOnLanes(P.Parallel, *S.Parallel, First, Partial->read(S.Width), allLanes(S.Width)),
+        Builder.CreateNot(lanesBelow(Builder, Builder.CreateSub(Whole, First), S.Width)));
+    Builder.CreateStore(Count, Done);
+    Builder.CreateBr(After);
     Builder.SetInsertPoint(After);
   }
 
@@ -283,7 +303,7 @@ private:
 } // namespace
 
 std::optional<Runner> emitRunner(const Draft &D, const Plan &P, const Schedule &S) {
-  return StripEmitter(D, P, S).emit();
+  return S.Tiles ? emitTiles(*S.Tiles) : StripEmitter(D, P, S).emit();
 }
 
 } // namespace weft

@@ -17,5 +17,6 @@ struct Runner {
 
 /// Nothing if the code does not pass LLVM's verifier, which would be a fault in Weft.
 std::optional<Runner> emitRunner(const Draft &D, const Plan &P, const Schedule &S);
+std::optional<Runner> emitTiles(Tiling &T);
 
 } // namespace weft

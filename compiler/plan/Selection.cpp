@@ -1,6 +1,8 @@
 #include "plan/Selection.h"
 
 #include "analysis/ClangVectorizer.h"
+#include "analysis/Neighbours.h"
+#include "plan/Tiling.h"
 #include "prepare/Screen.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -34,6 +36,11 @@ public:
 
   std::vector<LoopPlans> run() {
     const LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
+    // A device's site between two loops would keep them apart.
+    if (!WholeFunction && !Choices.offloads() && !insistsOnStrips())
+      for (const Neighbours &Group : findNeighbours(F, Analyses))
+        for (const Neighbours::Member &M : Group.Members)
+          CostIfFused[M.L] = M.Share;
     for (Loop *L : reverse(Loops)) {
       consider(*L);
       decide(*L, nullptr);
@@ -42,7 +49,20 @@ public:
     return std::move(Chosen);
   }
 
+  std::vector<LoopPlans> runInside(Loop &Tiles, Profiles &Result) {
+    IsInTiles = true;
+    for (Loop *L : Tiles) {
+      consider(*L);
+      decide(*L, nullptr);
+    }
+    Result = Known;
+    return std::move(Chosen);
+  }
+
 private:
+  /// Forced builds are tests, and those with a fixed width test the strips.
+  [[nodiscard]] bool insistsOnStrips() const { return Choices.Force && Choices.Width != 0; }
+
   struct Outcome {
     std::unique_ptr<Candidate> Plan;
     Refusal Why;
@@ -64,8 +84,9 @@ private:
         "estimate: {0:F1} cycles an iteration on {1} lanes against {2:F1}; worth it from "
         "{3} iterations; the last ones run {4}",
         S.Cost, S.Width, S.Cost * C.Gain, S.MinCount,
-        S.TailWidth == 0 ? "in the original loop"
-                         : "on " + std::to_string(S.TailWidth) + " masked lanes");
+        S.StepsBack        ? "in a strip that steps back"
+        : S.TailWidth == 0 ? "in the original loop"
+                           : "on " + std::to_string(S.TailWidth) + " masked lanes");
   }
 
   /// Inner loops first, since an outer plan is measured against theirs.
@@ -73,7 +94,27 @@ private:
     for (Loop *Inner : L)
       consider(*Inner);
     Outcome Own = plan(L);
+    if (std::unique_ptr<Candidate> Tiled = tile(L, Own.Plan.get()))
+      Own = {std::move(Tiled), {}};
     Outcomes[&L] = std::move(Own);
+  }
+
+  /// Tiles must beat both the plans inside the loop and its own, the `Rival`.
+  std::unique_ptr<Candidate> tile(Loop &L, const Candidate *Rival) {
+    if (WholeFunction || IsInTiles || insistsOnStrips())
+      return nullptr;
+    std::unique_ptr<Candidate> C = planTiles(L, Known, Choices, Analyses);
+    if (!C)
+      return nullptr;
+    report<OptimizationRemarkAnalysis>(
+        L, "Estimate",
+        formatv("estimate: {0:F1} cycles an iteration in tiles against {1:F1}", C->OnLanes.Cost,
+                C->OnLanes.Cost * C->GainOverInner));
+    if (!Choices.Force &&
+        (C->GainOverInner < MinGain || (Rival && C->Gain < MinGainOverInner * Rival->Gain)))
+      return nullptr;
+    Known[L.getHeader()].BestGain = C->Gain;
+    return C;
   }
 
   Outcome plan(Loop &L) {
@@ -88,10 +129,15 @@ private:
     if (Obstacle Why = planLoop(L, Known, Choices, Analyses, *C))
       return {nullptr, *Why};
     report<OptimizationRemarkAnalysis>(L, "Estimate", describeEstimate(*C));
+    if (const auto Share = CostIfFused.find(&L);
+        Share != CostIfFused.end() && Share->second < C->OnLanes.Cost)
+      return {nullptr, {"FusionIsBetter", "it gains more from being fused with its neighbour"}};
     const double OverScalar = C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfInner;
-    // Clang's version needs no call, which counts if the loop turns out short.
+    // If the loop turns out short, Clang's version needs no call, but leaves more to scalar code.
+    constexpr double LeftScalar = 0.2;
     if (ByClang)
-      C->Gain = C->Gain * C->OnLanes.Cost / C->OnLanes.CostIfShort / ByClang->Gain;
+      C->Gain *= C->OnLanes.Cost / C->OnLanes.CostIfShort *
+                 (LeftScalar + ((1 - LeftScalar) / ByClang->Gain));
     // Even a test should not hide kernels in the ordered stage of a loop around them.
     const bool IsForced =
         Choices.Force && !(Choices.offloads() && C->Ordered && !C->Copy->loop().isInnermost());
@@ -101,11 +147,17 @@ private:
     return {std::move(C), {}};
   }
 
+  /// Whether `L` may be too short for its plan, around a loop that would gain all the same.
+  bool leavesShortRuns(const Loop &L, const Candidate &C) {
+    return C.OnLanes.MinCount > 2 && !isa_and_nonnull<Constant>(C.Copy->Count) &&
+           any_of(L, [&](const Loop *Inner) { return Outcomes[Inner].Plan != nullptr; });
+  }
+
   /// `Covering` is a loop around `L` whose plan for lanes makes one for `L` needless.
   void decide(Loop &L, const Loop *Covering) {
     LoopPlans Own{&L, decideOnLanes(L, Covering), Choices.offloads() ? decideOnDevices(L) : nullptr,
                   Known.lookup(L.getHeader()).ClangGain};
-    if (Own.Lanes && !Own.Lanes->IsDoubtful && !Choices.Force)
+    if (Own.Lanes && !Own.Lanes->IsDoubtful && !Choices.Force && !leavesShortRuns(L, *Own.Lanes))
       Covering = &L;
     if (Own.Lanes || Own.Device)
       Chosen.push_back(std::move(Own));
@@ -122,11 +174,16 @@ private:
               " is on lanes");
       return nullptr;
     }
-    if (Own.Plan)
+    if (Own.Plan && Own.Plan->OnLanes.Tiles)
+      report<OptimizationRemark>(L, "Tiled",
+                                 formatv("loop runs {0} iterations together through the loops "
+                                         "inside it{1}",
+                                         Own.Plan->OnLanes.Tiles->Factor, Own.Plan->Description));
+    else if (Own.Plan)
       report<OptimizationRemark>(
           L, "OnLanes",
           formatv("loop runs on {0} lanes{1}", Own.Plan->OnLanes.Width, Own.Plan->Description));
-    else
+    else if (!CostIfFused.contains(&L))
       report<OptimizationRemarkMissed>(L, Own.Why.Name, "loop left as it is: " + Own.Why.Reason);
     return std::move(Own.Plan);
   }
@@ -160,7 +217,7 @@ private:
   template <typename Remark> void report(const Loop &L, StringRef Name, const std::string &Text) {
     // Inlining and unswitching copy loops; one remark for each position and outcome is enough.
     const DebugLoc Start = sourceLocationOf(L);
-    if (!Remarks.enabled() ||
+    if (!Remarks.enabled() || IsInTiles ||
         (directivesOf(L).Synthetic && Name != "OnLanes" && Name != "OnDevices") ||
         (Start && !Said.insert(formatv("{0}:{1}:{2}:{3}", Start->getFilename(), Start.getLine(),
                                        Start.getCol(), Text)
@@ -175,7 +232,9 @@ private:
   FunctionAnalysisManager &Analyses;
   OptimizationRemarkEmitter Remarks;
   Obstacle WholeFunction;
+  bool IsInTiles = false;
   Profiles Known;
+  DenseMap<const Loop *, double> CostIfFused;
   DenseMap<const Loop *, Outcome> Outcomes;
   DenseMap<const BasicBlock *, const Loop *> CollapsedInto;
   StringSet<> Said;
@@ -187,6 +246,13 @@ private:
 std::vector<LoopPlans> selectPlans(Function &F, const Options &Choices,
                                    FunctionAnalysisManager &Analyses) {
   return Selector(F, Choices, Analyses).run();
+}
+
+std::vector<LoopPlans> selectPlansInside(Loop &L, const Options &Choices,
+                                         FunctionAnalysisManager &Analyses, Profiles &Known) {
+  Options OnHost = Choices;
+  OnHost.OpenCL = OnHost.Cuda = false;
+  return Selector(*L.getHeader()->getParent(), OnHost, Analyses).runInside(L, Known);
 }
 
 } // namespace weft

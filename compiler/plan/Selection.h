@@ -24,4 +24,8 @@ using ModulePlans = MapVector<Function *, std::vector<LoopPlans>>;
 std::vector<LoopPlans> selectPlans(Function &F, const Options &Choices,
                                    FunctionAnalysisManager &Analyses);
 
+/// The plans for lanes of the loops inside `L`, in a function of Weft's own, and their profiles.
+std::vector<LoopPlans> selectPlansInside(Loop &L, const Options &Choices,
+                                         FunctionAnalysisManager &Analyses, Profiles &Known);
+
 } // namespace weft

@@ -8,6 +8,7 @@
 #include "prepare/Errno.h"
 #include "prepare/Invariants.h"
 #include "prepare/Screen.h"
+#include "prepare/Trips.h"
 #include "reshape/Congruence.h"
 #include "reshape/Flatten.h"
 #include "reshape/Privatize.h"
@@ -77,6 +78,7 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
     return notALoop();
   InRows = WantsRows && splitIntoRows(D);
   unmergeAccesses(D);
+  equalizeInnerTrips(D);
   widenIndices(D);
   privatizeScratchArrays(D);
   makeSumsUnconditional(D);

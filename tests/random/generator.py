@@ -7,6 +7,7 @@ from random import Random
 import branches
 import callees
 import carried
+import locality
 import loops
 import statements
 import while_loops
@@ -19,6 +20,7 @@ from subscripts import CALLS, Ranges
 MAX_ARRAYS = 24  # MAX_POINTERS in harness.h.
 MAX_BYTES = 600_000  # In one call; below SLOT_BYTES in harness.c.
 MAX_BODY_CHARACTERS = 3000
+SHAPED = 0.12  # The share of nests that come whole from locality.py.
 
 # A production, its weight, and the share of nests that use it. Giving each nest only a few makes
 # them meet each other more often, and keeps one obstacle from hiding all the rest.
@@ -134,13 +136,15 @@ def generate(nest_id: NestId) -> list[str]:
     rng = Random(str(nest_id))
     while True:
         depth = rng.choice([1, 1, 1, 1, 2, 2, 2, 2, 3])
+        shape, depth = rng.choice(locality.SHAPES) if rng.random() < SHAPED else (None, depth)
         parallel_level = rng.randrange(depth) if rng.random() < 0.4 else 0
         nest = draw_nest(rng, nest_id.function, depth, parallel_level)
         ranges: list[Ranges | None] = [
             {name: (value, value) for name, value in {**call, "call": number}.items()}
             for number, call in enumerate(nest.calls)
         ]
-        body = loops.spine(Scope(nest, ranges), 0, parallel_level)
+        scope = Scope(nest, ranges)
+        body = shape(scope) if shape else loops.spine(scope, 0, parallel_level)
         if len(nest.arrays) > MAX_ARRAYS or sum(map(len, body)) > MAX_BODY_CHARACTERS:
             continue
         layouts = [lay_out(nest, call) for call in range(CALLS)]
