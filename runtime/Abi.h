@@ -23,6 +23,9 @@ enum Need : uint32_t {
   NeedsFloatSubnormals = 2,
   /// Correctly rounded `float` division and square root.
   NeedsExactFloatDivision = 4,
+  /// It may find that the host has to run the loop after all. This asks nothing of the device, but
+  /// a library that does not know it must not launch the kernel.
+  NeedsUndo = 8,
 };
 
 enum KernelFlag : uint32_t {
@@ -33,7 +36,7 @@ enum KernelFlag : uint32_t {
   LooksUp = 4,
   /// It may write through such an address.
   WritesLookedUp = 8,
-  /// It may report that `sqrt` had a negative argument.
+  /// It may report that a libm function failed.
   SetsErrno = 16,
 };
 
@@ -86,8 +89,10 @@ struct Control {
     uint64_t Low, High, Bias;
   };
 
-  /// Not 0 if `errno` is to become EDOM.
-  uint64_t DomainError;
+  /// Not 0 if some iteration leaves EDOM in `errno`; or ERANGE.
+  uint8_t DomainError, RangeError;
+  /// Not 0 if a work-item stopped at an argument that only libm can take.
+  uint8_t NeedsLibm;
   /// Not 0 if a work-item gave up at an address outside all segments. It also leaves the first and
   /// the last byte that it wanted in the slots that their page numbers pick.
   uint64_t Missed;

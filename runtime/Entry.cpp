@@ -114,8 +114,8 @@ int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
     return -1;
   }
   State.OnDevice = Points;
-  if (Result->SetsErrno)
-    This.Errno = EDOM;
+  if (Result->Errno != 0)
+    This.Errno = Result->Errno;
   *Partials = Result->Partials;
   return Result->PartialCount;
 }

@@ -6,6 +6,7 @@ DIR is a finished build, by default $WEFT_BUILD_DIR or ./build. RUN lines are ru
 """
 
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -56,6 +57,11 @@ config.environment["KMP_DETERMINISTIC_REDUCTION"] = "1"
 config.environment["WEFT_CACHE"] = str(BUILD / "tests/cache/weft")
 config.environment["POCL_CACHE_DIR"] = str(BUILD / "tests/cache/pocl")
 config.available_features.add(os.uname().machine)
+if {"avx2", "fma"} <= set(Path("/proc/cpuinfo").read_text().split()):
+    config.available_features.add("fma")
+    # Vector math applies here, and does not leave everything to libm.
+    if re.fullmatch(r"2\.(3[4-9]|4[01])", platform.libc_ver()[1]):
+        config.available_features.add("known-libm")
 if PTXAS:
     config.available_features.add("ptxas")
     config.substitutions.append(("%ptxas", command(PTXAS)))

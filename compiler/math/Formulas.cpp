@@ -16,4 +16,15 @@ Outcome compute(LibmFunction F, ArrayRef<Term> Arguments, Lookup Find) {
   return Both;
 }
 
+SmallVector<const Table *, 2> tablesOf(LibmFunction F) {
+  const Table *Powers = F.IsFloat ? &ExpFloatTable : &ExpTable;
+  if (F.What == LibmFunction::Exp)
+    return {Powers};
+  if (F.What == LibmFunction::Log)
+    return {F.IsFloat ? &LogFloatTable : &LogTable};
+  if (F.What == LibmFunction::Pow)
+    return {F.IsFloat ? &PowFloatTable : &PowTable, Powers};
+  return {F.IsFloat ? &TwoOverPiTable : &SinCosTable};
+}
+
 } // namespace weft::math

@@ -38,6 +38,9 @@ Outcome sincosf(Term X, Lookup Find);
 /// One of the above. The builder of the arguments must be at the end of a block that it may end.
 Outcome compute(LibmFunction F, ArrayRef<Term> Arguments, Lookup Find);
 
+/// The tables that compute() looks into.
+SmallVector<const Table *, 2> tablesOf(LibmFunction F);
+
 /// Adding it to a double of less than 2^51 leaves the nearest integer in the sum's lowest bits.
 constexpr double Rounder = 0x1.8p52;
 

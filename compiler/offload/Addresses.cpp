@@ -8,6 +8,8 @@
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
+#include <cerrno>
+
 namespace weft {
 namespace {
 
@@ -74,7 +76,7 @@ public:
   void run() {
     for (Instruction *I : to_vector(make_pointer_range(instructions(F))))
       if (isErrnoStore(*I))
-        reportDomainError(*I);
+        reportError(*I);
       else
         translateAccess(*I);
     for (Instruction *I : to_vector(make_pointer_range(instructions(F))))
@@ -102,9 +104,13 @@ private:
     return Builder.CreatePtrAdd(Memory.Control, At);
   }
 
-  void reportDomainError(Instruction &Store) {
+  void reportError(Instruction &Store) {
     Builder.SetInsertPoint(&Store);
-    Builder.CreateStore(Builder.getInt64(1), control(offsetof(abi::Control, DomainError)));
+    Value *IsDomain = Builder.CreateICmpEQ(Store.getOperand(0), Builder.getInt32(EDOM));
+    Value *Offset =
+        Builder.CreateSelect(IsDomain, Builder.getInt64(offsetof(abi::Control, DomainError)),
+                             Builder.getInt64(offsetof(abi::Control, RangeError)));
+    Builder.CreateStore(Builder.getInt8(1), Builder.CreatePtrAdd(Memory.Control, Offset));
     Store.eraseFromParent();
   }
 

@@ -1,6 +1,7 @@
 #include "offload/DeviceKernel.h"
 
 #include "offload/Addresses.h"
+#include "offload/DeviceMath.h"
 #include "offload/Partials.h"
 #include "offload/Repeat.h"
 #include "prepare/Errno.h"
@@ -24,18 +25,16 @@ auto addressConstants(Instruction &I) {
                            [](const Use &U) { return isa<GlobalValue, ConstantExpr>(U); });
 }
 
-Obstacle screenKernel(const Draft &D, const Kernel &K) {
-  // A device reports only that some iteration failed, so EDOM must be the only possible code.
-  auto HasOtherCodes = [](const Function *Libm) {
-    return Libm && Libm->getName().rtrim('f') != "fmod";
-  };
-  if (any_of(instructions(K.function()), isErrnoStore))
-    for (const Instruction &I : instructions(D.function()))
-      if (const auto *Call = dyn_cast<CallBase>(&I); Call && HasOtherCodes(checkedFunction(*Call)))
-        return Refusal{"Errno", "`" + checkedFunction(*Call)->getName().str() + "`" +
-                                    describeLine(I) +
-                                    " may set `errno`, which a device cannot; -fno-math-errno "
-                                    "would waive that"};
+/// A device tells which codes came up but not in what order, so with two the host must find out.
+bool mayFailInTwoWays(const Draft &D, const Kernel &K) {
+  return any_of(instructions(K.function()), isErrnoStore) &&
+         any_of(instructions(D.function()), [](const Instruction &I) {
+           const Function *Libm = isa<CallBase>(I) ? checkedFunction(cast<CallBase>(I)) : nullptr;
+           return Libm && Libm->getName().rtrim('f') != "fmod";
+         });
+}
+
+Obstacle screenKernel(const Kernel &K) {
   for (const Argument &Parameter : K.function().args())
     if (!fitsInWord(*Parameter.getType()))
       return Refusal{"UnsupportedType", "it takes a value of more than 64 bits from outside"};
@@ -50,15 +49,21 @@ public:
   Obstacle run(const Options &Choices) {
     if (Obstacle Why = screenAccesses(K.function(), Result.Asks.Flags))
       return Why;
+    addTables();
     collectScalars();
     declare();
     Function &F = Code->function();
     if (F.arg_size() > MaxParameters)
       return Refusal{"TooLarge", "it takes more arrays and values than a device's kernel can"};
     emitBody();
+    Result.Math = spellOutMath(F, Memory.Control, Tables);
+    if (!Result.Math.empty())
+      D.analyses().invalidate(F, PreservedAnalyses::none());
+    if (!Result.Math.empty() || mayFailInTwoWays(D, K))
+      Result.Asks.Needs |= abi::NeedsUndo;
     if (Obstacle Why = settleArithmetic(F, *D.Where.Header->getParent(), D.analyses(), Result.Asks))
       return Why;
-    if (Obstacle Why = screenKernel(D, K))
+    if (Obstacle Why = screenKernel(K))
       return Why;
     stripDebugInfo(F);
     translateAddresses(F, Memory);
@@ -74,8 +79,23 @@ public:
   }
 
 private:
+  /// They travel like any other array that the kernel reads, and their addresses are the first
+  /// scalars.
+  void addTables() {
+    for (const math::Table *T : tablesFor(K.function())) {
+      GlobalVariable *Words = math::globalFor(*K.function().getParent(), *T);
+      Tables[T] = {nullptr, static_cast<unsigned>(Result.Extents.size())};
+      Result.Extents.push_back(
+          {{abi::IsRead | abi::IsExact, 0},
+           Words,
+           ConstantExpr::getGetElementPtr(Words->getValueType(), Words, Builder.getInt64(1))});
+    }
+  }
+
   void collectScalars() {
     SetVector<Value *> Scalars;
+    for (const TablePlace &Place : make_second_range(Tables))
+      Scalars.insert(Result.Extents[Place.Extent].Low);
     for (PHINode *Phi : K.Carried)
       if (!neutralStart(K, *Phi))
         Scalars.insert(Phi);
@@ -117,6 +137,8 @@ private:
     Memory.Heap = looksUp() ? Next++ : nullptr;
     for (size_t Each = 0; Each < Result.Extents.size(); ++Each, Next += 2)
       Memory.Buffers.emplace_back(Next, Next + 1);
+    for (auto [Number, Place] : enumerate(make_second_range(Tables)))
+      Place.Address = Next + Number;
     for (Value *Scalar : Result.Scalars)
       Values[Scalar] = fromWord(Builder, Next++, Scalar->getType());
 
@@ -215,6 +237,7 @@ private:
   IRBuilder<> Builder;
   std::unique_ptr<Scratch> Code;
   Windows Memory{};
+  TablePlaces Tables;
   /// What stands in the kernel for each scalar.
   DenseMap<Value *, Value *> Values;
 };

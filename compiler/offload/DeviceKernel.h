@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/Text.h"
+#include "math/Libm.h"
 #include "offload/Footprint.h"
 #include "support/Options.h"
 
@@ -16,6 +17,8 @@ struct DeviceKernel {
   /// Values of the draft, and constants that hold addresses. A carried variable stands for its
   /// initial value, and a strip buffer for its address.
   SmallVector<Value *> Scalars;
+  /// The functions whose bits it computes by itself.
+  SmallVector<math::LibmFunction> Math;
 };
 
 /// Fills in `Result`, whose extents are set. `K` has been collapsed, and is not changed.

@@ -161,6 +161,10 @@ SmallVector<Extent> findExtents(Study &S, const Collapse &Points, const Kernel &
   return Surveyor(S, Points, K).run();
 }
 
+void setExtent(LoadInst &Load, unsigned Position) {
+  setNumbers(Load, ExtentsTag, static_cast<int>(Position));
+}
+
 std::optional<unsigned> extentOf(const Instruction &I, unsigned Which) {
   return numberOf(I, ExtentsTag, Which);
 }

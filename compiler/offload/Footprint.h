@@ -21,6 +21,9 @@ void numberAccesses(const Study &S);
 /// Computes in the guard the ranges of those accesses of `K` that have one.
 SmallVector<Extent> findExtents(Study &S, const Collapse &Points, const Kernel &K);
 
+/// For a load that is added to a kernel later, with an extent of its own.
+void setExtent(LoadInst &Load, unsigned Position);
+
 /// The position, among those extents, of the one that holds access number `Which` of `I`.
 std::optional<unsigned> extentOf(const Instruction &I, unsigned Which);
 

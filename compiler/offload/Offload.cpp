@@ -2,6 +2,7 @@
 
 #include "analysis/ScalarCost.h"
 #include "dispatch/Processor.h"
+#include "math/Identity.h"
 #include "plan/Guard.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -39,6 +40,8 @@ std::string describe(const Offload &O, const Study &S) {
                       (Position ? " (line " + std::to_string(Position.getLine()) + ")" : "") +
                       " is collapsed into it");
   append_range(Clauses, S.Why.describe());
+  if (!O.Code.Math.empty())
+    Clauses.push_back("the kernel gives glibc's bits for " + math::describe(O.Code.Math));
   if ((O.Code.Asks.Flags & abi::LooksUp) != 0)
     Clauses.emplace_back("memory whose address comes from data is sent as the kernel asks for it");
   if (const std::optional<Refusal> Ordered = S.whatIsOrdered())
@@ -68,6 +71,10 @@ void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
                           Overflows});
   }
   D.require(Builder.CreateNot(Overflows));
+  if (!O.Code.Math.empty()) {
+    Builder.SetInsertPoint(D.guardEnd());
+    D.require(math::emitMatchTest(Builder, O.Code.Math));
+  }
 }
 
 Obstacle planDraft(const Options &Choices, Offload &O) {

@@ -1,5 +1,6 @@
 #include "launch/Launch.h"
 
+#include <cerrno>
 #include <cstring>
 #include <utility>
 
@@ -101,6 +102,27 @@ private:
     return abi::IsRead | (has(abi::WritesLookedUp) ? abi::IsWritten | abi::HasNarrowStores : 0U);
   }
 
+  /// Whether the kernel may hand the loop back after it has overwritten some of what it reads.
+  [[nodiscard]] bool mustWriteToCopies() const {
+    if ((Code.Needs & abi::NeedsUndo) == 0)
+      return false;
+    const std::vector<Claim> All = claims();
+    return has(abi::WritesLookedUp) || std::ranges::any_of(All, [&](const Claim &Written) {
+             return Written.has(abi::IsWritten) && std::ranges::any_of(All, [&](const Claim &Read) {
+                      return Read.has(abi::IsRead) && meet(Read.Bytes, Written.Bytes);
+                    });
+           });
+  }
+
+  /// What the kernel has stored so far is in copies, or the host will store the same again.
+  void requireComplete(const abi::Control &Report) {
+    if (Report.NeedsLibm == 0 && (Report.DomainError == 0 || Report.RangeError == 0))
+      return;
+    HasInputs = true;
+    throw Unsendable(Report.NeedsLibm != 0 ? "an iteration has an argument that only libm can take"
+                                           : "its iterations leave different codes in `errno`");
+  }
+
   void execute(Channel &Way, Run &R, const std::function<Binding(Range)> &Bind, bool KeepsInputs,
                Activity What, int64_t Items) {
     std::vector<Binding> Bindings;
@@ -116,10 +138,13 @@ private:
     R.finish(Compiled);
     KernelTime = now() - Start;
     Way.record(Site.Figures, What, Items, Start);
+    if (R.hasReport())
+      requireComplete(R.report());
   }
 
   void takeResults(const Run &R) {
-    Result.SetsErrno = R.hasReport() && R.report().DomainError != 0;
+    if (R.hasReport())
+      Result.Errno = R.report().DomainError != 0 ? EDOM : R.report().RangeError != 0 ? ERANGE : 0;
     if (R.partials().empty())
       return;
     void *Copy = V.scratch(R.partials().size());
@@ -133,7 +158,8 @@ private:
   bool attempt(Channel &Way, int64_t Items, bool IsReal, std::span<const Range> Found,
                abi::Control *Report) {
     // Only a device that sees all memory can follow any address; others get a heap of copies.
-    const bool SeesAll = has(abi::LooksUp) && Memory == Sharing::System && IsReal;
+    const bool InPlace = IsReal && !mustWriteToCopies();
+    const bool SeesAll = has(abi::LooksUp) && Memory == Sharing::System && InPlace;
     const bool HasHeap = has(abi::LooksUp) && !SeesAll;
     std::vector<Claim> Claims = claims();
     for (const Range R : Found)
@@ -142,7 +168,7 @@ private:
       for (Claim &C : Claims)
         C = {C.Bytes, C.Flags | lookupFlags(), false};
     Transfer Data(Way, Site.Figures);
-    Data.send(std::move(Claims), {Memory, IsReal, HasHeap});
+    Data.send(std::move(Claims), {Memory, InPlace, HasHeap});
     std::unique_ptr<Buffer> Everything;
     Run R(Way, Code, Items);
     if (SeesAll) {
@@ -215,7 +241,7 @@ private:
 
   bool runInStay() {
     const std::vector<Claim> Claims = claims();
-    if (meetsHostVariable(Claims, Site.Home))
+    if (meetsHostVariable(Claims, Site.Home) || mustWriteToCopies())
       return false;
     const std::unique_lock Hold = Staying->admit();
     if (!Hold)

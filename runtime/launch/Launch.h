@@ -8,7 +8,8 @@ namespace weft::runtime {
 struct Outcome {
   const void *Partials = nullptr;
   int64_t PartialCount = 0;
-  bool SetsErrno = false;
+  /// The new value of `errno`, or 0 if it stays.
+  int Errno = 0;
 };
 
 /// Runs the visit's kernel on its device. Nothing if the loop is still to run: the host then has

@@ -8,7 +8,7 @@ constexpr uint64_t ReportBytes = offsetof(abi::Control, SegmentCount);
 
 Run::Run(Channel &Way, const abi::Kernel &Code, int64_t Points)
     : Way(Way), Code(Code), Points(Points) {
-  if ((Code.Flags & (abi::LooksUp | abi::SetsErrno)) != 0)
+  if ((Code.Flags & (abi::LooksUp | abi::SetsErrno)) != 0 || (Code.Needs & abi::NeedsUndo) != 0)
     Control = std::make_unique<abi::Control>();
   ControlBuffer = Way.take(sizeof(abi::Control));
   if (Code.PartialBytes == 0)

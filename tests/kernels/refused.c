@@ -5,10 +5,10 @@
 #include <math.h>
 
 void transcendental(int n, const float *x, float *restrict out) {
-  // ERRNO-DAG: a device would round `expf` (line [[@LINE+3]]) differently from libm; -ffast-math, or -fapprox-func with -fno-math-errno, allows that
-  // NO-ERRNO-DAG: a device would round `expf` (line [[@LINE+2]]) differently from libm; -ffast-math or -fapprox-func allows that
+  // ERRNO-DAG: a device would round `tanf` (line [[@LINE+3]]) differently from libm; -ffast-math, or -fapprox-func with -fno-math-errno, allows that
+  // NO-ERRNO-DAG: a device would round `tanf` (line [[@LINE+2]]) differently from libm; -ffast-math or -fapprox-func allows that
   for (int i = 0; i < n; i++)
-    out[i] = expf(x[i]);
+    out[i] = tanf(x[i]);
 }
 
 void overflowing(int n, const double *x, double *restrict out) {

@@ -28,6 +28,8 @@ EXCUSES = (
     "larger than the device's largest buffer",
     "floating-point mode",
     "has no form of the kernel",
+    "an argument that only libm can take",
+    "different codes in `errno`",
 )
 
 

@@ -94,7 +94,7 @@ public:
   [[nodiscard]] const DeviceInfo &info() const override { return Info; }
 
   [[nodiscard]] bool accepts(const abi::Kernel &K) const override {
-    return K.Ptx && Info.Flaw.empty() && (K.Needs & ~Info.Abilities) == 0;
+    return K.Ptx && Info.Flaw.empty() && (K.Needs & ~(Info.Abilities | abi::NeedsUndo)) == 0;
   }
 
   [[nodiscard]] bool hasCached(const abi::Kernel &K) const override {

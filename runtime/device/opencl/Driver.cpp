@@ -114,7 +114,7 @@ public:
   [[nodiscard]] const DeviceInfo &info() const override { return Info; }
 
   [[nodiscard]] bool accepts(const abi::Kernel &K) const override {
-    return K.OpenCL && Info.Flaw.empty() && hasAll(Info.Abilities, K.Needs);
+    return K.OpenCL && Info.Flaw.empty() && hasAll(Info.Abilities | abi::NeedsUndo, K.Needs);
   }
 
   [[nodiscard]] bool hasCached(const abi::Kernel &K) const override {

@@ -34,6 +34,26 @@ static void print_verdicts(void) {
   }
 }
 
+#ifndef IS_TAME
+#define IS_TAME 0
+#endif
+
+// Whether the formulas surely take the arguments, as docs/math.md lists them.
+static int is_tame(const char *name, int is_float, double x, double y) {
+  const double size = fabs(x), least = is_float ? FLT_MIN : DBL_MIN;
+  if (!(size < (is_float ? FLT_MAX : DBL_MAX)))
+    return 0;
+  if (name[0] == 'e')
+    return is_float ? x < 88 && fabs(x + 103.6) > 0.5 : x < 709;
+  if (name[0] == 'l')
+    return x >= least;
+  if (name[1] == 'o' && name[0] == 'p')
+    return size >= least && (x > 0 || y == rint(y)) && fabs(y) < FLT_MAX &&
+           fabs(y * log(is_float ? (float)size : size)) < (is_float ? 80 : 500);
+  const double rows = (M_PI_2 - size) * 128 + 0.5;
+  return is_float || (size < 1e8 && fabs(rows - rint(rows)) > 1e-12);
+}
+
 // Most blocks are of one kind, so that lanes skip the paths that none of them needs.
 static void draw(const char *name, int is_float, int n, double *xs, double *ys) {
   const int is_power = name[0] == 'p' && name[1] == 'o', is_mixed = below(4) == 0;
@@ -44,6 +64,8 @@ static void draw(const char *name, int is_float, int n, double *xs, double *ys) 
     const int kind = is_mixed ? below(2 * KINDS) : second;
     xs[i] = is_positive ? fabs(x) : x;
     ys[i] = !is_power ? 0 : kind < KINDS ? argument(kind, is_float) : exponent_for(xs[i], is_float);
+    if (IS_TAME && !is_tame(name, is_float, xs[i], ys[i]))
+      xs[i] = 2 + unit(), ys[i] = 9 * unit();
   }
 }
 
