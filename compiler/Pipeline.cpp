@@ -4,7 +4,7 @@
 #include "dispatch/Versions.h"
 #include "offload/Sites.h"
 #include "offload/Stays.h"
-#include "plan/CallSite.h"
+#include "plan/Reentry.h"
 #include "prepare/Screen.h"
 #include "reshape/Columns.h"
 #include "reshape/Copies.h"
@@ -104,16 +104,16 @@ FunctionPlans planFunction(Function &F, const Options &Choices, FunctionAnalysis
 }
 
 /// Returns the loops whose code came out invalid.
-SmallVector<const Loop *> installOnLanes(ArrayRef<LoopPlans> Plans) {
+SmallVector<const Loop *> installOnLanes(MutableArrayRef<LoopPlans> Plans) {
   SmallVector<const Loop *> Invalid;
-  SmallVector<std::pair<Draft *, Runner>, 1> Ready;
-  for (const LoopPlans &P : Plans)
+  SmallVector<std::pair<LoopPlans *, Runner>, 1> Ready;
+  for (LoopPlans &P : Plans)
     if (const auto Run = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes))
-      Ready.emplace_back(P.Lanes->Copy.get(), *Run);
+      Ready.emplace_back(&P, *Run);
     else
       Invalid.push_back(P.Source);
-  for (const auto &[Copy, Run] : Ready)
-    installCallSite(*Copy, Run, *blockBefore(*Copy->Where.Header, *Copy->Where.Latch));
+  for (const auto &[P, Run] : Ready)
+    installLanes(*P, Run);
   return Invalid;
 }
 

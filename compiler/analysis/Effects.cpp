@@ -2,6 +2,7 @@
 
 #include "prepare/Errno.h"
 #include "prepare/OpenMP.h"
+#include "support/Collectives.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -91,7 +92,8 @@ SmallVector<Access, 2> accessesOf(Instruction &I) {
 }
 
 CallKind classify(const CallBase &Call) {
-  if (Call.hasFnAttr(ErrnoHandled) || isTeamQuery(Call) || isa<MemIntrinsic>(Call))
+  if (Call.hasFnAttr(ErrnoHandled) || isTeamQuery(Call) || isa<MemIntrinsic>(Call) ||
+      collectiveOf(Call))
     return CallKind::Free;
   if (isCriticalBoundary(Call))
     return CallKind::Synchronizing;

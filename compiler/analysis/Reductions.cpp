@@ -1,5 +1,7 @@
 #include "analysis/Reductions.h"
 
+#include "support/Collectives.h"
+
 namespace weft {
 namespace {
 
@@ -258,7 +260,9 @@ Carried carriedVariables(const Draft &D) {
   for (PHINode &Phi : D.loop().getHeader()->phis()) {
     if (&Phi == D.Index)
       continue;
-    if (const RecurKind Operation = foldOperation(D, Phi, false); Operation != RecurKind::None)
+    if (isRelay(Phi))
+      Result.Relays.push_back(&Phi);
+    else if (const RecurKind Operation = foldOperation(D, Phi, false); Operation != RecurKind::None)
       Result.Folds.push_back({&Phi, Operation});
     else if (!Phi.getType()->isStructTy() && readersOf(D, Phi, survivalsOf(Phi)).empty())
       Overwritten.push_back(&Phi);

@@ -35,6 +35,8 @@ struct Choice {
 struct Carried {
   SmallVector<Fold, 2> Folds;
   SmallVector<Choice, 1> Choices;
+  /// Those that collectives hand from lane to lane.
+  SmallVector<PHINode *, 2> Relays;
   /// The rest, which must be computed in iteration order.
   SmallVector<PHINode *, 2> Recurrences;
 };

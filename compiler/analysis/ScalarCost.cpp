@@ -2,6 +2,7 @@
 
 #include "lanes/Machine.h"
 #include "math/Routine.h"
+#include "support/Collectives.h"
 
 #include "llvm/Analysis/LoopIterator.h"
 
@@ -134,6 +135,8 @@ double scalarCost(const Instruction &I) {
           I) ||
       I.getOpcode() == Instruction::FNeg)
     return 0;
+  if (collectiveOf(I))
+    return 0.5;
   if (const auto *Call = dyn_cast<CallBase>(&I); Call && !Machine::computesInline(*Call)) {
     const Function *Callee = Call->getCalledFunction();
     if (Callee && Callee->getName() == "weft.state")

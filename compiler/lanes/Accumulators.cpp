@@ -29,8 +29,9 @@ Value *Accumulators::all(PHINode *Phi) {
 }
 
 SmallVector<Value *> Accumulators::read(unsigned Count) {
-  return map_to_vector(K.Carried,
-                       [&](PHINode *Phi) { return lanesOf(Builder, all(Phi), 0, Count); });
+  return map_to_vector(K.Carried, [&](PHINode *Phi) {
+    return lanesOf(Builder, all(Phi), is_contained(K.Relays, Phi) ? Width - Count : 0, Count);
+  });
 }
 
 void Accumulators::update(Value *Result, Value *Mask) {
@@ -39,7 +40,10 @@ void Accumulators::update(Value *Result, Value *Mask) {
     Value *Old = all(Phi);
     Value *New = blend(Builder, Mask, Builder.CreateExtractValue(Result, Position),
                        lanesOf(Builder, Old, 0, Count));
-    if (Count < Width) {
+    if (is_contained(K.Relays, Phi) && (Count < Width || !isAllOn(Mask))) {
+      Value *Last = Builder.CreateExtractElement(New, lastOn(Builder, Mask));
+      New = blend(Builder, anyOn(Builder, Mask), splat(Builder, Last, Width), Old);
+    } else if (Count < Width) {
       SmallVector<int> Padded;
       SmallVector<int> Merged;
       for (unsigned Lane = 0; Lane < Width; ++Lane) {
@@ -84,6 +88,8 @@ DenseMap<PHINode *, Value *> Accumulators::combine() {
     Builder.getFastMathFlags().setAllowReassoc();
     Result[F.Phi] = createSimpleReduction(Builder, all(F.Phi), F.Operation);
   }
+  for (PHINode *Phi : K.Relays)
+    Result[Phi] = Builder.CreateExtractElement(all(Phi), Width - 1);
   for (const Choice &C : K.Choices) {
     Value *Lane = winningLane(C);
     for (PHINode *Phi : C.phis())

@@ -11,7 +11,8 @@ public:
   Accumulators(IRBuilder<> &Builder, const Kernel &K, unsigned Width,
                function_ref<Value *(PHINode *)> Initial);
 
-  /// The first `Count` lanes of each, in the order of the kernel's parameters.
+  /// The first `Count` lanes of each, or the last of a relay, in the order of the kernel's
+  /// parameters.
   SmallVector<Value *> read(unsigned Count);
 
   /// Takes the kernel's result for the lanes that are on in `Mask`.

@@ -1,4 +1,4 @@
-#include "lanes/Emitter.h"
+#include "lanes/Collectives.h"
 
 #include <cmath>
 
@@ -80,7 +80,7 @@ Value *emitFieldToDouble(Emitter &E, Type *Field, Value *Records, unsigned Posit
 
 Value *emitVector(Emitter &E, Instruction &I) {
   if (auto *Call = dyn_cast<CallBase>(&I))
-    return emitCall(E, *Call);
+    return collectiveOf(I) ? emitCollective(E, *Call) : emitCall(E, *Call);
   if (isa<UIToFPInst>(I) && I.getType()->isDoubleTy())
     if (const auto [Records, Position] = E.Fields.lookup(I.getOperand(0)); Records)
       return emitFieldToDouble(E, I.getOperand(0)->getType(), Records, Position);

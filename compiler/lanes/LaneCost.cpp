@@ -4,6 +4,7 @@
 #include "lanes/Compaction.h"
 #include "lanes/MathCalls.h"
 
+#include "lanes/Collectives.h"
 #include "plan/Plan.h"
 
 #include <cmath>
@@ -192,6 +193,8 @@ private:
       const auto Group = Lanes.Groups.find(&I);
       return Group == Lanes.Groups.end() ? 0 : memory(Group->second, S);
     }
+    if (collectiveOf(I))
+      return collectiveCost(Lanes, cast<CallBase>(I), Width);
     // Addresses are computed lane by lane, as part of the accesses that use them.
     if (I.isTerminator() || !Lanes.Values.of(&I).isVarying() || isa<GetElementPtrInst>(I))
       return scalarCost(I);

@@ -1,6 +1,7 @@
 #include "lanes/Strips.h"
 
 #include "lanes/Accumulators.h"
+#include "lanes/Collectives.h"
 #include "lanes/Polish.h"
 #include "lanes/Vectorize.h"
 #include "lanes/Vectors.h"
@@ -33,6 +34,8 @@ public:
     Value *Count = F.getArg(0);
     if (S.Refilling) {
       refill(*S.Refilling, Count);
+    } else if (!P.Streams.empty()) {
+      emitPageByPage(Count);
     } else {
       emitStrips(Builder.CreateAnd(Count, -uint64_t{S.Width}), S.Width, false);
       if (S.TailWidth != 0)
@@ -49,8 +52,7 @@ public:
       Returned.push_back(Combined.contains(Phi) ? Combined.at(Phi) : read(Ordered.at(Phi)));
     Builder.CreateAggregateRet(Returned.data(), Returned.size());
 
-    if (verifyFunction(F) ||
-        !all_of(StageCalls, [](CallInst *Call) { return inlineCall(*Call); }) || verifyFunction(F))
+    if (verifyFunction(F) || !inlineStages() || verifyFunction(F))
       return std::nullopt;
     polish(*Code);
     Result.Code = &Code->release();
@@ -68,6 +70,16 @@ private:
     return Constant::getAllOnesValue(widen(Builder.getInt1Ty(), Width));
   }
 
+  bool inlineStages() {
+    return all_of(StageCalls, [&](CallInst *Call) {
+      BasicBlock *Abandoned = IfAbandoned.lookup_or(Call, Finish);
+      if (!inlineCall(*Call))
+        return false;
+      branchWhereAbandoned(Code->function(), *Abandoned);
+      return true;
+    });
+  }
+
   void declare() {
     SetVector<Value *> Inputs;
     for (const Stage *Each : P.stages()) {
@@ -78,6 +90,8 @@ private:
         else if (!P.Checks.isHull(Input))
           Inputs.insert(Input);
     }
+    for (const Stream &Each : P.Streams)
+      Inputs.insert(Each.Front);
     Result.Inputs.assign(Inputs.begin(), Inputs.end());
     SmallVector<Type *> Types{Builder.getInt64Ty()};
     for (const PHINode *Phi : Result.Carried)
@@ -123,6 +137,40 @@ private:
                                  Builder.getInt64(0), Partial->read(S.Width), Trailing);
                    });
     Builder.CreateStore(Count, Done);
+  }
+
+  /// The iteration from `First` on at which some stream first gets into another page, or `Count`.
+  Value *horizon(Value *First, Value *Count) {
+    for (const auto &[Front, Step] : P.Streams) {
+      Value *Address =
+          Builder.CreateAdd(Values.at(Front), Builder.CreateMul(First, Builder.getInt64(Step)));
+      Value *Room =
+          Builder.CreateAnd(Step > 0 ? Builder.CreateNot(Address) : Address, PageBytes - 1);
+      Value *Further = Builder.CreateUDiv(Room, Builder.getInt64(std::abs(Step)));
+      Count = Builder.CreateBinaryIntrinsic(
+          Intrinsic::umin, Count,
+          Builder.CreateAdd(Builder.CreateAdd(First, Builder.getInt64(1)), Further));
+    }
+    return Count;
+  }
+
+  /// A strip's first iteration vouches for the pages that it reads, so no strip goes beyond them.
+  /// Without masked strips, the original loop takes the step into the next page.
+  void emitPageByPage(Value *Count) {
+    BasicBlock *Page = newBlock("page");
+    BasicBlock *After = newBlock("paged");
+    Builder.CreateBr(Page);
+    Builder.SetInsertPoint(Page);
+    Value *First = read(Done);
+    Value *End = horizon(First, Count);
+    Value *Whole = Builder.CreateAnd(Builder.CreateSub(End, First), -uint64_t{S.Width});
+    emitStrips(Builder.CreateAdd(First, Whole), S.Width, false);
+    if (S.TailWidth != 0)
+      emitStrips(End, S.TailWidth, true);
+    markFinished(*Builder.CreateCondBr(
+        Builder.CreateAnd(Builder.CreateICmpEQ(read(Done), End), Builder.CreateICmpULT(End, Count)),
+        Page, After));
+    Builder.SetInsertPoint(After);
   }
 
   /// Runs strips of `Width` iterations until `End`; if `Masked`, the last may be shorter.
@@ -225,13 +273,20 @@ private:
     return BackEdge;
   }
 
-  /// `OnHit` gets the number of iterations that are complete when a watched write has hit.
+  /// `OnHit` gets the number of iterations that are complete when a watched write has hit, or the
+  /// next one has left.
   void runInOrder(const Stage &Of, Value *First, Value *Length,
                   function_ref<void(Value *)> OnHit = nullptr) {
     BranchInst *BackEdge = repeat(Length, [&](Value *Slot) {
       const auto Carried =
           map_to_vector(Of.Carried, [&](PHINode *Phi) { return read(Ordered.at(Phi)); });
-      Value *Next = call(Of.function(), Of, Builder.CreateNUWAdd(First, Slot), Slot, Carried);
+      CallInst *Next = call(Of.function(), Of, Builder.CreateNUWAdd(First, Slot), Slot, Carried);
+      if (OnHit && any_of(instructions(Of.function()), abandons)) {
+        const IRBuilder<>::InsertPointGuard Restore(Builder);
+        Builder.SetInsertPoint(IfAbandoned[Next] = newBlock("left"));
+        OnHit(Slot);
+        Builder.CreateBr(Finish);
+      }
       for (auto [Position, Phi] : enumerate(Of.Carried))
         Builder.CreateStore(Builder.CreateExtractValue(Next, Position), Ordered.at(Phi));
       if (OnHit && P.Checks.Hit)
@@ -291,6 +346,8 @@ private:
   std::vector<std::unique_ptr<Scratch>> Versions;
   std::unique_ptr<Scratch> Code;
   SmallVector<CallInst *> StageCalls;
+  /// Where to go if the iteration of an ordered stage leaves; a kernel's strip simply ends the run.
+  DenseMap<CallInst *, BasicBlock *> IfAbandoned;
   SetVector<AllocaInst *> Buffers;
   /// What stands here for the draft's inputs, buffers and initial values.
   DenseMap<Value *, Value *> Values;

@@ -117,8 +117,8 @@ private:
         return false;
       Start = Sequence->getStart();
     }
-    return R.Whole && isa<LoadInst, StoreInst>(R.I) && SE.isLoopInvariant(Start, &S.D.loop()) &&
-           Points.OncePerPoint.contains(R.I->getParent());
+    return R.Whole && !S.D.Path && isa<LoadInst, StoreInst>(R.I) &&
+           SE.isLoopInvariant(Start, &S.D.loop()) && Points.OncePerPoint.contains(R.I->getParent());
   }
 
   /// Stores that every point makes, at fixed distances from each other.

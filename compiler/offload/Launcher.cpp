@@ -1,5 +1,6 @@
 #include "offload/Launcher.h"
 
+#include "lanes/Collectives.h"
 #include "lanes/Polish.h"
 #include "lanes/Vectors.h"
 #include "offload/Partials.h"
@@ -35,8 +36,11 @@ public:
     launch();
     finish();
 
-    if (verifyFunction(F) ||
-        !all_of(StageCalls, [](CallInst *Call) { return inlineCall(*Call); }) || verifyFunction(F))
+    if (verifyFunction(F) || !all_of(StageCalls, [](CallInst *Call) { return inlineCall(*Call); }))
+      return std::nullopt;
+    if (IfLeft)
+      branchWhereAbandoned(F, *IfLeft);
+    if (verifyFunction(F))
       return std::nullopt;
     polish(*Code);
     Result.Code = &Code->release();
@@ -115,6 +119,13 @@ private:
   void runOnHost(const Stage &S, bool IsWatched = false) {
     auto Round = [&](Value *Index, ArrayRef<Value *> Carried) {
       Value *Returned = call(S, Index, Carried);
+      if (any_of(instructions(S.function()), abandons)) {
+        const IRBuilder<>::InsertPointGuard Restore(Builder);
+        Builder.SetInsertPoint(
+            IfLeft = BasicBlock::Create(Builder.getContext(), "left", &Code->function()));
+        setCarried(S, Carried);
+        returnState(Index);
+      }
       SmallVector<Value *> Next;
       for (unsigned Position = 0; Position < Carried.size(); ++Position)
         Next.push_back(Builder.CreateExtractValue(Returned, Position));
@@ -229,6 +240,8 @@ private:
   Runner Result{};
   std::unique_ptr<Scratch> Code;
   Value *Count = nullptr;
+  /// Hands an iteration that leaves, and the rest, to the original loop.
+  BasicBlock *IfLeft = nullptr;
   SmallVector<CallInst *> StageCalls;
   SetVector<AllocaInst *> Buffers;
   /// What stands here for the draft's inputs and buffers, and now for its carried variables.

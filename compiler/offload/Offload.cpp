@@ -4,6 +4,7 @@
 #include "dispatch/Processor.h"
 #include "math/Identity.h"
 #include "plan/Guard.h"
+#include "reshape/Cycles.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -46,14 +47,17 @@ std::string describe(const Offload &O, const Study &S) {
     Clauses.emplace_back("memory whose address comes from data is sent as the kernel asks for it");
   if (const std::optional<Refusal> Ordered = S.whatIsOrdered())
     Clauses.push_back("part of it runs in order on the host, since " + Ordered->Reason);
+  for (const Vacancy &Place : S.Coalesced.values())
+    Clauses.push_back("a value gets to the host in the element of " + describeAccess(*Place.Store));
   return Clauses.empty() ? "" : "; " + join(Clauses, "; ");
 }
 
 void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
   Draft &D = *O.Copy;
   // Stamps count iterations in 32 bits, and the number of points must not overflow.
-  const uint64_t MaxCount =
-      O.Stages.Parallel.Choices.empty() && O.Points.Extents.empty() ? INT64_MAX : INT32_MAX;
+  const uint64_t MaxCount = O.Stages.Parallel.Choices.empty() && O.Points.Extents.empty() && !D.Path
+                                ? INT64_MAX
+                                : INT32_MAX;
   installGuard(D, Tests, S.Limits, {D.LeavesLast ? 2 : 1, MaxCount}, S.Why.AssumesWorksharing);
   for (Value *Requirement : O.Points.Requirements)
     D.require(Requirement);
@@ -80,6 +84,12 @@ void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
 Obstacle planDraft(const Options &Choices, Offload &O) {
   Draft &D = *O.Copy;
   O.Cycles = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
+  if (D.IsEndless)
+    return Refusal{"UnknownTripCount",
+                   "Weft cannot work out the number of iterations before it starts"};
+  shortenCycles(D);
+  if (Obstacle Why = prepareToAbandon(D, /*OnLanes=*/false))
+    return Why;
   Study S(D, Pace::AnyOrder);
   if (!Choices.Force && isTiny(S, O.Cycles))
     return Refusal{"TooShort", "it takes less time than a launch"};
@@ -92,8 +102,8 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
   O.Points = chooseCollapse(S);
   numberAccesses(S);
   const Plan &P = O.Stages = S.outline();
-  // A hit ends the loop midway, and the kernel's reductions would already hold all of it.
-  if (P.Checks.Hit && !P.Parallel.Carried.empty())
+  // A hit or an exit ends the loop midway, when the kernel's reductions already hold all of it.
+  if ((P.Checks.Hit || (D.Path && P.After)) && !P.Parallel.Carried.empty())
     return S.whatIsOrdered();
   // Even a test is better served by the kernels of inner loops than by a stage that runs them.
   constexpr double MaxShareOfHost = 0.6;

@@ -3,6 +3,7 @@
 #include "lanes/Vectors.h"
 #include "offload/Launcher.h"
 #include "plan/CallSite.h"
+#include "plan/Reentry.h"
 #include "support/Expand.h"
 
 #include "llvm/IR/MDBuilder.h"
@@ -99,6 +100,7 @@ public:
 
   void install() {
     askRuntime();
+    Reentry Turns(P);
     BasicBlock *Dispatch = blockBefore(*Header, *Latch);
     at(Dispatch->getTerminator());
     Visit = stackVariable(Builder, ArrayType::get(Builder.getInt64Ty(), sizeof(abi::Visit) / 8));
@@ -115,6 +117,13 @@ public:
     if (OnDevice)
       installDevice(*Dispatch, *Lanes);
     resolveVisit(F, Visit);
+    Turns.close();
+    if (Turns.Return)
+      Exits.push_back(Turns.Return);
+    if (Turns.Bypass) {
+      at(Turns.Bypass->getTerminator());
+      Builder.CreateStore(Builder.getInt32(static_cast<uint32_t>(abi::Place::Unset)), Visit);
+    }
   }
 
   /// Comes after all sites are installed, since it splits blocks that they know by name.
@@ -220,7 +229,7 @@ private:
     Builder.SetInsertPoint(Resume);
     // Where a launch always finishes the loop, that keeps the start that Clang knows.
     const Draft &D = *P.Device->Copy;
-    const bool MayLeaveSome = !D.RunsToEnd || D.LeavesLast || P.Device->Stages.Checks.Hit;
+    const bool MayLeaveSome = !D.RunsToEnd || D.LeavesLast || D.Path || P.Device->Stages.Checks.Hit;
     Value *HasRun = MayLeaveSome ? Builder.CreateLoad(Builder.getInt1Ty(), Launched)
                                  : static_cast<Value *>(Builder.getFalse());
     Builder.CreateCondBr(HasRun, Header, Host, unlikely());

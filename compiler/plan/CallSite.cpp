@@ -25,8 +25,15 @@ Value *stateAt(IRBuilder<> &Builder, Value *V, const Loop &L, DenseMap<Value *, 
 }
 
 /// The original may not have stored at all, so a variable is written only if it has changed.
-void writeBack(LoadInst &Initial, Value *Final, Instruction &Before) {
+void writeBack(LoadInst &Initial, Value *Final, Value *IsSet, Instruction &Before) {
   IRBuilder<> Builder(&Before);
+  if (Draft::neverRuns(Initial)) {
+    Builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(IsSet), Before.getIterator(), false));
+    Builder.CreateAlignedStore(Final, Initial.getPointerOperand(), Initial.getAlign());
+    Initial.replaceAllUsesWith(Constant::getNullValue(Initial.getType()));
+    return;
+  }
   // The variable may be uninitialized, and then the optimizer must not choose its value for it.
   Initial.setVolatile(true);
   Type *Bits = Builder.getIntNTy(Final->getType()->getPrimitiveSizeInBits());
@@ -57,11 +64,12 @@ void replaceLoop(Draft &D, const Runner &Run) {
                                             : Builder.getFalse()};
   for (Value *Part : D.State->args())
     Returned.push_back(stateAt(Builder, Part, L, Known));
-  const unsigned Parts = Returned.size() - D.Held.size();
+  const unsigned Parts = Returned.size() - (2 * D.Held.size());
   Instruction *Return = Builder.CreateAggregateRet(Returned.data(), Parts);
   End->eraseFromParent();
-  for (auto [Initial, Final] : zip(D.Held, drop_begin(Returned, Parts)))
-    writeBack(*Initial, Final, *Return);
+  for (auto [Position, Initial] : enumerate(D.Held))
+    writeBack(*Initial, Returned[Parts + (2 * Position)], Returned[Parts + (2 * Position) + 1],
+              *Return);
   Instruction *Start = D.function().getEntryBlock().getTerminator();
   const bool NeedsTest = isAimedAtAvx2(*Run.Code) && !isAimedAtAvx2(*D.Where.Header->getParent());
   Start->setOperand(0, NeedsTest ? emitAvx2Test(*Start) : Builder.getTrue());

@@ -51,6 +51,11 @@ struct Part {
   InstructionSet Members;
   /// The members that come from a strip buffer, and those that go into one.
   Buffers Imports, Exports;
+  /// The same for those that pass through an array of the program.
+  Vacancies Fetched, Parked;
+  [[nodiscard]] bool isGiven(Instruction *I) const {
+    return Imports.contains(I) || Fetched.contains(I);
+  }
   SmallVector<Instruction *> Results;
   Needs Outside;
 };
@@ -77,6 +82,8 @@ public:
     DenseMap<Instruction *, Value *> Imported;
     for (auto [I, Buffer] : P.Imports)
       Imported[I] = load(*Buffer, I->getType());
+    for (const auto &[I, Place] : P.Fetched)
+      Imported[I] = Builder.CreateBitCast(fetch(Place), I->getType());
     Builder.CreateBr(L.getHeader());
     for (BasicBlock *Block : Blocks)
       for (Instruction &I : *Block)
@@ -84,6 +91,8 @@ public:
 
     for (auto [I, Buffer] : P.Exports)
       store(*copyOf(I), *Buffer);
+    for (const auto &[I, Place] : P.Parked)
+      park(*copyOf(I), Place);
     addReturn(S);
     Imported[D.Index] = F.getArg(Stage::IndexParameter);
     for (auto [Position, Phi] : enumerate(S.Carried))
@@ -107,7 +116,7 @@ private:
 
   void declare(Stage &S) {
     for (PHINode &Phi : L.getHeader()->phis())
-      if (P.Members.contains(&Phi) && !P.Imports.contains(&Phi))
+      if (P.Members.contains(&Phi) && !P.isGiven(&Phi))
         S.Carried.push_back(&Phi);
     S.Inputs.assign(P.Outside.Inputs.begin(), P.Outside.Inputs.end());
     copy_if(P.Outside.Private, std::back_inserter(S.Inputs),
@@ -151,6 +160,26 @@ private:
     Builder.SetInsertPoint(isa<PHINode>(I) ? I.getParent()->getFirstInsertionPt()
                                            : std::next(I.getIterator()));
     tag(*Builder.CreateStore(Builder.CreateZExt(&I, Buffer.getAllocatedType()), slotOf(Buffer)));
+  }
+
+  Value *elementOf(const Vacancy &Place) {
+    Value *Index = Builder.GetInsertBlock()->getParent()->getArg(Stage::IndexParameter);
+    return Builder.CreatePtrAdd(MapValue(Place.Start, Copies, RF_NoModuleLevelChanges),
+                                Builder.CreateMul(Index, Builder.getInt64(Place.Step)));
+  }
+
+  Value *fetch(const Vacancy &Place) {
+    return Builder.CreateAlignedLoad(getLoadStoreType(Place.Store), elementOf(Place),
+                                     Place.Store->getAlign());
+  }
+
+  /// At the end of the iteration, when the element's old value has been read.
+  void park(Instruction &I, const Vacancy &Place) {
+    Builder.SetInsertPoint(copyOf(L.getLoopLatch()->getTerminator()));
+    Builder
+        .CreateAlignedStore(Builder.CreateBitCast(&I, getLoadStoreType(Place.Store)),
+                            elementOf(Place), Place.Store->getAlign())
+        ->copyMetadata(*Place.Store);
   }
 
   void addReturn(const Stage &S) {
@@ -222,8 +251,10 @@ AllocaInst *newBuffer(const Draft &D, Type *Ty) {
 }
 
 void findNeeds(Part &P, const Loop &L) {
+  for (const auto &[I, Place] : concat<const Vacancies::value_type>(P.Fetched, P.Parked))
+    P.Outside.add(Place.Start, L);
   for (Instruction *I : P.Members) {
-    if (P.Imports.contains(I))
+    if (P.isGiven(I))
       continue;
     if (auto *Phi = dyn_cast<PHINode>(I); Phi && I->getParent() == L.getHeader())
       P.Outside.add(Phi->getIncomingValueForBlock(L.getLoopLatch()), L);
@@ -238,7 +269,7 @@ void findNeeds(Part &P, const Loop &L) {
 bool isStripBufferAccess(const Instruction &I) { return I.hasMetadata(BufferTag); }
 
 Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Carried &Variables,
-             const Inspection &Checks) {
+             const Inspection &Checks, const Vacancies &Coalesced) {
   std::array<Part, 3> Parts;
   auto PartOf = [&](Phase Which) -> Part & { return Parts.at(static_cast<unsigned>(Which)); };
   if (Checks.Hit)
@@ -247,9 +278,10 @@ Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Car
   append_range(Watching, PartOf(Phase::After).Results);
   for (auto [P, Members] : zip(Parts, Stages.contents(Watching)))
     P.Members = Members;
+  PartOf(Phase::Parallel).Parked = PartOf(Phase::After).Fetched = Coalesced;
   for (const Phase Which : {Phase::Parallel, Phase::After})
     for (Instruction *I : PartOf(Which).Members)
-      if (Stages.imports(Which, *I)) {
+      if (Stages.imports(Which, *I) && !Coalesced.contains(I)) {
         AllocaInst *&Buffer = PartOf(Stages.phaseOf(*I).value_or(Which)).Exports[I];
         if (!Buffer)
           Buffer = newBuffer(D, I->getType());
@@ -292,6 +324,8 @@ Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Car
           [&](const Fold &F) { return is_contained(K.Carried, F.Phi); });
   copy_if(Variables.Choices, std::back_inserter(K.Choices),
           [&](const Choice &C) { return is_contained(K.Carried, C.Stamp); });
+  copy_if(Variables.Relays, std::back_inserter(K.Relays),
+          [&](const PHINode *Phi) { return is_contained(K.Carried, Phi); });
   return Result;
 }
 

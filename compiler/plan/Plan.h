@@ -4,6 +4,7 @@
 
 #include "analysis/Reductions.h"
 #include "plan/Inspection.h"
+#include "reshape/Speculation.h"
 
 namespace weft {
 
@@ -41,6 +42,7 @@ struct Kernel : Stage {
   /// Every carried variable belongs to one of these.
   SmallVector<Fold, 2> Folds;
   SmallVector<Choice, 1> Choices;
+  SmallVector<PHINode *, 2> Relays;
   /// Whether iterations must advance in lockstep, at most MaxWidth at a time, or may take any
   /// order.
   bool NeedsLockstep = false;
@@ -56,6 +58,7 @@ struct Plan {
   Kernel Parallel;
   /// Returns Checks.Hit after its carried variables, if there is one.
   std::optional<Stage> After;
+  SmallVector<Stream> Streams;
 
   [[nodiscard]] SmallVector<const Stage *, 4> stages() const {
     SmallVector<const Stage *, 4> Result{&Parallel};

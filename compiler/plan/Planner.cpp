@@ -6,14 +6,40 @@
 #include "plan/Guard.h"
 #include "plan/Regions.h"
 #include "prepare/Errno.h"
+#include "reshape/Cycles.h"
+#include "reshape/Flatten.h"
+#include "reshape/Scans.h"
+#include "support/Collectives.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace weft {
 namespace {
 
-std::string describe(const Plan &P, const Evidence &Why, const std::optional<Refusal> &Ordered) {
+/// Stages overlap less well than the estimates say, which a scan is spared.
+constexpr double MarginOfScans = 1.15;
+
+void describeCollectives(const Draft &D, SmallVector<std::string> &Clauses) {
+  bool Leaves = false;
+  for (const Instruction *I : D.body()) {
+    Leaves |= collectiveOf(*I) == Collective::Leave;
+    if (collectiveOf(*I) == Collective::Previous)
+      Clauses.push_back(describeCarried(*cast<PHINode>(I->getOperand(0))) +
+                        (collectiveOf(*I->getOperand(1)) == Collective::Prefix
+                             ? " is a prefix scan"
+                             : " is handed from lane to lane"));
+  }
+  if (Leaves && D.Path && D.Path->Cause)
+    Clauses.push_back("an iteration that gets to " + describeAccess(*D.Path->Cause) +
+                      " runs in the original loop");
+  else if (Leaves)
+    Clauses.emplace_back("the original loop takes over where an iteration leaves");
+}
+
+std::string describe(const Draft &D, const Plan &P, const Evidence &Why,
+                     const std::optional<Refusal> &Ordered) {
   SmallVector<std::string> Clauses = Why.describe();
+  describeCollectives(D, Clauses);
   for (const Fold &F : P.Parallel.Folds)
     Clauses.push_back("each lane keeps a part of " + describeCarried(*F.Phi));
   for (const Choice &C : P.Parallel.Choices)
@@ -64,18 +90,26 @@ void guard(Draft &D, const Dependences &Memory, const Evidence &Why, ArrayRef<co
     if (const std::optional<Condition> Test =
             enoughWorkTest(D, S.MinCount, S.WalksRows ? ShortestRow : 1))
       Tests.push_back(*Test);
-  // Stamps and refilled lanes count iterations in 32 bits.
-  const uint64_t MaxCount =
-      C.Stages.Parallel.Choices.empty() && !S.Refilling ? INT64_MAX : INT32_MAX - MaxLanes;
+  // Stamps and refilled lanes count iterations in 32 bits. The bound of a loop that leaves early
+  // may be one that is never reached, and that no range could be computed from.
+  const uint64_t MaxCount = C.Stages.Parallel.Choices.empty() && !S.Refilling && !D.Path
+                                ? INT64_MAX
+                                : INT32_MAX - MaxLanes;
   installGuard(D, Tests, Limits, {S.MinCount + (D.LeavesLast ? 1 : 0), MaxCount},
                Why.AssumesWorksharing);
   if (!Choices.Force)
     requireLibmIfItPays(D, *S.Parallel);
 }
 
-Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
+/// `Scans` asks for makeScans(), and says whether that did anything.
+Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Result) {
   const double Original = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
   const double AtBest = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::AtBest);
+  flattenShortBranches(D);
+  Scans = Scans && makeScans(D);
+  shortenCycles(D);
+  if (Obstacle Blocked = prepareToAbandon(D, /*OnLanes=*/true))
+    return Blocked;
   Study S(D, Pace::Lockstep);
   if (Obstacle Blocked = S.split())
     return Blocked;
@@ -90,11 +124,16 @@ Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
   Result.Ordered = S.whatIsOrdered();
   const uint64_t Room = S.roomInArrays();
 
+  std::optional<SmallVector<Stream>> Streams = streamsOf(D);
+  if (!Streams)
+    return Refusal{"EarlyExit", "it may leave early, and lanes would read past that point"};
+
   SmallVector<Region> Regions = markRegions(D, S.Memory, Why);
   Plan &P = Result.Stages = S.outline();
+  P.Streams = std::move(*Streams);
   P.Parallel.Regions = std::move(Regions);
-  P.Parallel.NeedsLockstep =
-      Why.NeedsLockstep || any_of(instructions(P.Parallel.function()), isErrnoStore);
+  P.Parallel.NeedsLockstep = Why.NeedsLockstep || !P.Parallel.Relays.empty() ||
+                             any_of(instructions(P.Parallel.function()), isErrnoStore);
   P.Parallel.MaxWidth = Why.MaxWidth;
 
   const size_t Tests = guardTests(D, S.Memory, Why, Why.MaxWidth).size();
@@ -111,7 +150,7 @@ Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
   Result.IsDoubtful = Why.isDoubtful();
   Result.Description =
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
-      describe(P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
+      describe(D, P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
       describeCompaction(*Result.OnLanes.Parallel, Result.OnLanes.Width);
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
@@ -125,14 +164,28 @@ Obstacle planDraft(Draft &D, const Options &Choices, Candidate &Result) {
 
 Obstacle planLoop(Loop &L, const Profiles &Inner, const Options &Choices,
                   FunctionAnalysisManager &Analyses, Candidate &Result) {
-  return tryDrafts(L, Inner, Pace::Lockstep, Analyses, [&](std::unique_ptr<Draft> Copy) {
-    Candidate Attempt;
-    Attempt.Copy = std::move(Copy);
-    Obstacle Why = planDraft(*Attempt.Copy, Choices, Attempt);
-    if (!Why)
-      Result = std::move(Attempt);
+  bool MadeScans = false;
+  auto Try = [&](bool WithScans, Candidate &Into) {
+    return tryDrafts(L, Inner, Pace::Lockstep, Analyses, [&](std::unique_ptr<Draft> Copy) {
+      Candidate Attempt;
+      Attempt.Copy = std::move(Copy);
+      bool Scans = WithScans;
+      Obstacle Why = planDraft(*Attempt.Copy, Choices, Scans, Attempt);
+      MadeScans |= Scans;
+      if (!Why)
+        Into = std::move(Attempt);
+      return Why;
+    });
+  };
+  Obstacle Why = Try(true, Result);
+  if (!MadeScans || (!Why && Choices.Force))
     return Why;
-  });
+  if (Why)
+    return Try(false, Result);
+  // A short recurrence may cost less in an ordered stage.
+  if (Candidate Split; !Try(false, Split) && Split.Gain > Result.Gain * MarginOfScans)
+    std::swap(Result, Split);
+  return std::nullopt;
 }
 
 } // namespace weft

@@ -3,9 +3,11 @@
 #include "analysis/ScalarCost.h"
 #include "lanes/Shapes.h"
 #include "plan/Outline.h"
+#include "plan/Provisos.h"
 #include "prepare/Calls.h"
 #include "prepare/Counting.h"
 #include "prepare/Errno.h"
+#include "prepare/Exits.h"
 #include "prepare/Invariants.h"
 #include "prepare/Screen.h"
 #include "prepare/Trips.h"
@@ -67,20 +69,27 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
   if (!D.isStillLoop())
     return notALoop();
   requireErrnoUnseen(D);
-  undoLoadReuse(D);
+  // Both this and scratch arrays rely on the original loop running a last, whole iteration.
+  if (!D.Path)
+    undoLoadReuse(D);
   promoteAccumulators(D, Speculate);
   mergeTwinVariables(D);
   if (!D.isStillLoop())
     return notALoop();
-  if (Obstacle Why = countIterations(D))
-    return Why;
+  markExits(D);
   if (!D.isStillLoop())
     return notALoop();
-  InRows = WantsRows && splitIntoRows(D);
+  if (Obstacle Why = countIterations(D))
+    return Why;
+  D.RunsToEnd &= !D.IsEndless;
+  if (!D.isStillLoop())
+    return notALoop();
+  InRows = WantsRows && !D.Path && splitIntoRows(D);
   unmergeAccesses(D);
   equalizeInnerTrips(D);
   widenIndices(D);
-  privatizeScratchArrays(D);
+  if (!D.Path)
+    privatizeScratchArrays(D);
   makeSumsUnconditional(D);
   if (D.AlwaysDeclines)
     return Refusal{"IndexWraps",
@@ -108,15 +117,15 @@ Carried settleVariables(Draft &D) {
   return Variables;
 }
 
-} // namespace
-
-Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisManager &Analyses,
-                   function_ref<Obstacle(std::unique_ptr<Draft>)> Accept) {
-  if (Obstacle Why = screenLoop(L, Analyses.getResult<LoopAnalysis>(*L.getHeader()->getParent())))
+Obstacle tryPath(Loop &L, const std::optional<Trace> &Path, const Profiles &Inner, Pace How,
+                 FunctionAnalysisManager &Analyses,
+                 function_ref<Obstacle(std::unique_ptr<Draft>)> Accept) {
+  if (Obstacle Why =
+          screenLoop(L, Analyses.getResult<LoopAnalysis>(*L.getHeader()->getParent()), Path))
     return Why;
   bool InRows = How == Pace::AnyOrder;
   auto Attempt = [&](bool Speculate) -> Obstacle {
-    std::unique_ptr<Draft> D = Draft::of(L, Analyses);
+    std::unique_ptr<Draft> D = Draft::of(L, Analyses, Path);
     if (Obstacle Why = prepare(*D, How, Speculate, InRows))
       return Why;
     attachProfiles(*D, Inner);
@@ -131,6 +140,20 @@ Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisMan
   return Why;
 }
 
+} // namespace
+
+Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisManager &Analyses,
+                   function_ref<Obstacle(std::unique_ptr<Draft>)> Accept) {
+  const Obstacle Whole = tryPath(L, std::nullopt, Inner, How, Analyses, Accept);
+  const std::optional<Trace> Path = Whole ? traceOf(L, Analyses) : std::nullopt;
+  if (!Whole || !Path)
+    return Whole;
+  const Obstacle Part = tryPath(L, Path, Inner, How, Analyses, Accept);
+  const bool SaysMore = !Part || Whole->Name == "EarlyExit" ||
+                        (Whole->Name == "UnknownTripCount" && Part->Name != "EarlyExit");
+  return SaysMore ? Part : Whole;
+}
+
 Study::Study(Draft &D, Pace How)
     : D(D), Variables(settleVariables(D)), Order(D), Memory(D, Order, How),
       Limits(Memory.Ranges.limits()) {}
@@ -140,6 +163,8 @@ Obstacle Study::split() {
     return Refusal{"TooLarge", "it has too many memory accesses to analyse"};
   Stages.emplace(D, Order, Memory, Variables);
   if (Obstacle Blocked = gatherEvidence(D, Order, Memory, *Stages, Why))
+    return Blocked;
+  if (Obstacle Blocked = checkProvisos(D, Memory, *Stages, Why))
     return Blocked;
   // Copying values into a strip buffer is no work worth a plan.
   const auto IsWork = [&](const Instruction *I) {
@@ -175,7 +200,9 @@ uint64_t Study::roomInArrays() {
 }
 
 Plan Study::outline() {
-  return weft::outline(D, Order, *Stages, Variables, addInspection(D, Order, Why, Limits));
+  Coalesced = coalesce(D, Memory, *Stages, Why);
+  return weft::outline(D, Order, *Stages, Variables, addInspection(D, Order, Why, Limits),
+                       Coalesced);
 }
 
 uint64_t privateBytes(const Draft &D) {

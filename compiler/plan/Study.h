@@ -3,6 +3,7 @@
 // The steps from a loop to a Plan, which lanes and devices share.
 
 #include "analysis/Frequency.h"
+#include "plan/Coalescing.h"
 #include "plan/Plan.h"
 
 namespace weft {
@@ -32,6 +33,8 @@ public:
   Dependences Memory;
   std::optional<Fission> Stages;
   Evidence Why;
+  /// Set by outline().
+  Vacancies Coalesced;
   /// The trip limits that the guard must test.
   SmallVector<const SCEV *> Limits;
 };

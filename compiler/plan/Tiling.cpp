@@ -4,8 +4,8 @@
 #include "lanes/Polish.h"
 #include "lanes/Strips.h"
 #include "lanes/Vectors.h"
-#include "plan/CallSite.h"
 #include "plan/Guard.h"
+#include "plan/Reentry.h"
 #include "reshape/Flatten.h"
 #include "reshape/Jam.h"
 #include "support/LoopHints.h"
@@ -141,7 +141,8 @@ std::unique_ptr<Candidate> planTiles(Loop &L, const Profiles &Inner, const Optio
   std::unique_ptr<Candidate> Result;
   if (const unsigned Factor = factorFor(L); Factor > 1)
     tryDrafts(L, Inner, Pace::AnyOrder, Analyses, [&](std::unique_ptr<Draft> Copy) -> Obstacle {
-      Result = planDraft(std::move(Copy), Factor, Choices);
+      if (!Copy->Path)
+        Result = planDraft(std::move(Copy), Factor, Choices);
       return std::nullopt;
     });
   return Result;
@@ -154,10 +155,8 @@ std::optional<Runner> emitTiles(Tiling &T) {
       Runners.push_back(*Run);
     else
       return std::nullopt;
-  for (auto [P, Run] : zip(T.Inside, Runners)) {
-    Draft &D = *P.Lanes->Copy;
-    installCallSite(D, Run, *blockBefore(*D.Where.Header, *D.Where.Latch));
-  }
+  for (auto [P, Run] : zip(T.Inside, Runners))
+    installLanes(P, Run);
   T.Inside.clear();
   if (verifyFunction(T.Code->function()))
     return std::nullopt;

@@ -7,16 +7,24 @@
 namespace weft {
 namespace {
 
-constexpr StringLiteral UnchangingTag = "weft.unchanging";
+constexpr StringLiteral NeverRunsTag = "weft.never.runs";
 
 /// What a loop takes from the code around it. Address arithmetic is copied rather than passed, so
 /// that the draft still knows how its inputs are related.
 struct Surroundings {
-  explicit Surroundings(const Loop &L) : L(L) {
-    for (const BasicBlock *Block : L.blocks())
-      for (const Instruction &I : *Block)
-        for (Value *Operand : I.operands())
-          add(Operand, 0);
+  Surroundings(const Loop &L, const std::optional<Trace> &Path) : L(L) {
+    for (BasicBlock *Block : L.blocks()) {
+      if (Path && Path->Cut.contains(Block))
+        continue;
+      for (Instruction &I : *Block)
+        if (Path && isa<PHINode>(I) && Block == L.getHeader()) {
+          Inputs.push_back(&I);
+          add(cast<PHINode>(I).getIncomingValueForBlock(L.getLoopLatch()), 0);
+        } else {
+          for (Value *Operand : I.operands())
+            add(Operand, 0);
+        }
+    }
   }
 
   void add(Value *V, unsigned Depth) {
@@ -66,9 +74,10 @@ Draft::Draft(Loop &Source, FunctionType *Type, FunctionAnalysisManager &Analyses
     : Scratch(Type, "weft.draft", *Source.getHeader()->getParent(), Analyses), Source(Source),
       Where(siteOf(Source)), Words(directivesOf(Source)) {}
 
-std::unique_ptr<Draft> Draft::of(Loop &Source, FunctionAnalysisManager &Analyses) {
+std::unique_ptr<Draft> Draft::of(Loop &Source, FunctionAnalysisManager &Analyses,
+                                 const std::optional<Trace> &Path) {
   LLVMContext &Context = Source.getHeader()->getContext();
-  const Surroundings Around(Source);
+  const Surroundings Around(Source, Path);
   SmallVector<Type *> Results{Type::getInt1Ty(Context)};
   for (const PHINode &Phi : Source.getHeader()->phis())
     Results.push_back(Phi.getType());
@@ -76,6 +85,7 @@ std::unique_ptr<Draft> Draft::of(Loop &Source, FunctionAnalysisManager &Analyses
   std::unique_ptr<Draft> D(new Draft(
       Source, FunctionType::get(StructType::get(Context, Results), Parameters, false), Analyses));
   D->Inputs = Around.Inputs;
+  D->Path = Path;
   D->copy(Around.Copied);
   return D;
 }
@@ -91,9 +101,12 @@ void Draft::copy(ArrayRef<Instruction *> Context) {
   Copies[Where.Preheader] = Blocks.front();
   for (Instruction *I : Context)
     Copies[I] = Builder.Insert(I->clone());
-  for (BasicBlock *Block : Source.blocks()) {
+  auto IsCut = [&](const BasicBlock *Block) { return Path && Path->Cut.contains(Block); };
+  for (BasicBlock *Block : make_filter_range(Source.blocks(), std::not_fn(IsCut))) {
     Blocks.push_back(CloneBasicBlock(Block, Copies, "", &F));
     Copies[Block] = Blocks.back();
+    for (PHINode &Phi : Blocks.back()->phis())
+      Phi.removeIncomingValueIf([&](unsigned Edge) { return IsCut(Phi.getIncomingBlock(Edge)); });
   }
   for (const auto &Entry : Copies)
     Origins[Entry.second] = const_cast<Value *>(Entry.first); // NOLINT(*-const-cast)
@@ -107,8 +120,15 @@ void Draft::copy(ArrayRef<Instruction *> Context) {
   IRBuilder<>(Never).CreateUnreachable();
   for (BasicBlock *Exit : Exits)
     Copies[Exit] = isa<UnreachableInst>(Exit->front()) ? Never : End;
+  for (BasicBlock *Block : make_filter_range(Source.blocks(), IsCut))
+    Copies[Block] = End;
   for (Instruction &I : instructions(F))
     I.dropDbgRecords();
+  for (auto [Input, Parameter] : zip(Inputs, F.args()))
+    if (auto *Phi = dyn_cast<PHINode>(Input); Phi && Phi->getParent() == Where.Header) {
+      cast<PHINode>(Copies[Phi])->setIncomingValueForBlock(Where.Preheader, &Parameter);
+      Origins[&Parameter] = Phi;
+    }
   remapInstructionsInBlocks(Blocks, Copies);
 
   SmallVector<Value *> Phis;
@@ -215,11 +235,27 @@ void Draft::markUnchanging(LoadInst &Load) {
   Load.setMetadata(UnchangingTag, MDNode::get(Load.getContext(), {}));
 }
 
-void Draft::holdInRegister(LoadInst &Initial, Value *Current) {
+bool Draft::neverRuns(const Instruction &I) { return I.hasMetadata(NeverRunsTag); }
+
+bool Draft::isBeyondDoubt(const Value &Pointer) const {
+  SmallSetVector<const Value *, 16> Sources;
+  Sources.insert(&Pointer);
+  for (unsigned Next = 0; Next < Sources.size() && RestsOnDoubt; ++Next)
+    if (const auto *I = dyn_cast<Instruction>(Sources[Next])) {
+      if (isUnchanging(*I))
+        return false;
+      Sources.insert_range(I->operand_values());
+    }
+  return !PathIsDoubtful;
+}
+
+void Draft::holdInRegister(LoadInst &Initial, Value *Current, Value *IsSet) {
+  if (IsSet)
+    Initial.setMetadata(NeverRunsTag, MDNode::get(Initial.getContext(), {}));
   markUnchanging(Initial);
   Held.push_back(&Initial);
   SmallVector<Value *> Parts(State->args());
-  Parts.push_back(Current);
+  Parts.append({Current, IsSet ? IsSet : PoisonValue::get(Current->getType())});
   CallInst *Longer =
       IRBuilder<>(State).CreateCall(State->getFunctionType(), State->getCalledOperand(), Parts);
   Longer->setAttributes(State->getAttributes());

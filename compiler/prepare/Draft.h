@@ -10,8 +10,8 @@
 //
 // "State" is the values of the original loop's header phis.
 
+#include "prepare/Trace.h"
 #include "source/Directives.h"
-#include "support/Refusal.h"
 #include "support/Scratch.h"
 
 #include "llvm/IR/ValueMap.h"
@@ -28,7 +28,10 @@ struct Site {
 class Draft : public Scratch {
 public:
   /// Copies `Source`, which must be in simplified and LCSSA form and end blocks in branches only.
-  static std::unique_ptr<Draft> of(Loop &Source, FunctionAnalysisManager &Analyses);
+  /// With a `Path`, only that is copied, and the draft can start from any state: each of the loop's
+  /// variables is then among its inputs, standing for the value that it starts with.
+  static std::unique_ptr<Draft> of(Loop &Source, FunctionAnalysisManager &Analyses,
+                                   const std::optional<Trace> &Path = std::nullopt);
 
   [[nodiscard]] Loop &loop() const { return *loops().getLoopFor(Header); }
   /// False once preparation has folded the back edge away.
@@ -62,24 +65,39 @@ public:
   /// Records that `Load` was moved in the belief that nothing in the loop writes what it reads.
   static void markUnchanging(LoadInst &Load);
   static bool isUnchanging(const Instruction &I);
+  static constexpr StringLiteral UnchangingTag = "weft.unchanging";
 
   /// Records that the loop holds what `Initial` loads in a register, which has `Current` at the
   /// start of an iteration. Nothing else may touch that memory, and the call site writes it back.
-  void holdInRegister(LoadInst &Initial, Value *Current);
+  /// If `IsSet` is given, the memory need not exist while that is zero, and `Initial` never runs.
+  void holdInRegister(LoadInst &Initial, Value *Current, Value *IsSet = nullptr);
+  static bool neverRuns(const Instruction &I);
+
+  /// Whether the original certainly computes the same `Pointer` as the guard, if it gets there.
+  [[nodiscard]] bool isBeyondDoubt(const Value &Pointer) const;
 
   Loop &Source;
   const Site Where;
+  std::optional<Trace> Path;
   /// What the user wrote, less what the loop's contents show cannot be relied on.
   Directives Words;
   /// The arguments of the call to the draft.
   SmallVector<Value *> Inputs;
   /// A call in the header whose arguments are the state at the start of an iteration, and then
-  /// the values of the variables in `Held`.
+  /// for each variable in `Held` its value, and whether it is set or else poison.
   CallInst *State = nullptr;
   SmallVector<LoadInst *, 2> Held;
   /// Whether the guard uses values that a store may have changed before the loop would use them.
   /// Until that is ruled out, it is not certain which memory the loop touches.
   bool RestsOnDoubt = false;
+  /// Whether such values have also decided a branch.
+  bool PathIsDoubtful = false;
+  /// What rewriting has taken for granted, and the evidence has to bear out: that the two accesses
+  /// of a pair do not meet in one iteration, or do not meet at all.
+  using AccessPair = std::pair<WeakVH, WeakVH>;
+  SmallVector<AccessPair, 0> Swapped, Disjoint;
+  /// Whether the loop has no bound of its own, so that Count is only where the draft hands over.
+  bool IsEndless = false;
 
   /// Set by countIterations(): the loop runs Index = 0, 1, ... Count - 1.
   PHINode *Index = nullptr;

@@ -30,6 +30,7 @@ public:
       if (!D.isStillLoop())
         return;
       D.RestsOnDoubt = PathIsDoubtful || !Doubtful.empty();
+      D.PathIsDoubtful = PathIsDoubtful;
       if (!foldBranch() && !foldReloadedPhi())
         return;
       D.tidy();

@@ -63,7 +63,7 @@ bool isTouchedBefore(BasicBlock &Start, Stretch Wanted, ScalarEvolution &SE,
 
 bool provesReadable(Instruction &I, Stretch Wanted, ScalarEvolution &SE) {
   constexpr unsigned MaxBits = 32;
-  return isa<LoadInst, StoreInst, MemIntrinsic>(I) && !I.isVolatile() &&
+  return isa<LoadInst, StoreInst, MemIntrinsic>(I) && !I.isVolatile() && !Draft::neverRuns(I) &&
          any_of(accessesOf(I), [&](const Access &A) {
            const auto *Size = dyn_cast_or_null<ConstantInt>(A.Size);
            if (!Size || Size->isZero() || !Size->getValue().isIntN(MaxBits) ||
@@ -93,8 +93,10 @@ bool isAlwaysReadable(const Draft &D, Value &Pointer, uint64_t Size) {
   ScalarEvolution &SE = D.ofSource<ScalarEvolutionAnalysis>();
   return (!Offset.isNegative() &&
           isDereferenceableAndAlignedPointer(Base, Align(1), Offset + Size, Layout)) ||
-         isTouchedBefore(*D.Where.Preheader, {SE.getSCEV(Base), Offset.getSExtValue(), Length}, SE,
-                         D.ofSource<LoopAnalysis>());
+         // What a trace leaves out may free the memory before the draft runs again.
+         ((!D.Path || D.Path->Cut.empty()) &&
+          isTouchedBefore(*D.Where.Preheader, {SE.getSCEV(Base), Offset.getSExtValue(), Length}, SE,
+                          D.ofSource<LoopAnalysis>()));
 }
 
 bool isReachedInFirstIteration(const Draft &D, const Instruction &I) {

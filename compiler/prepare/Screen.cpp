@@ -84,11 +84,13 @@ Obstacle screenInstruction(const Instruction &I) {
   return std::nullopt;
 }
 
-Obstacle screenLoop(Loop &L, LoopInfo &Loops) {
+Obstacle screenLoop(Loop &L, LoopInfo &Loops, const std::optional<Trace> &Path) {
   if (directivesOf(L).Disabled)
     return Refusal{"Disabled", "a pragma turns vectorization off"};
   unsigned Size = 0;
   for (const BasicBlock *Block : L.blocks()) {
+    if (Path && Path->Cut.contains(Block))
+      continue;
     Size += Block->size();
     for (const Instruction &I : *Block) {
       const auto *Call = dyn_cast<CallBase>(&I);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/Refusal.h"
+#include "prepare/Trace.h"
 
 namespace weft {
 
@@ -11,7 +11,7 @@ constexpr unsigned LoopSizeBudget = 4000;
 Obstacle screenFunction(const Function &F);
 
 /// The checks that are cheap enough to make before a loop is copied.
-Obstacle screenLoop(Loop &L, LoopInfo &Loops);
+Obstacle screenLoop(Loop &L, LoopInfo &Loops, const std::optional<Trace> &Path = std::nullopt);
 
 /// Why lanes cannot hold or compute `I`.
 Obstacle screenInstruction(const Instruction &I);

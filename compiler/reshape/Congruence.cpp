@@ -42,11 +42,17 @@ bool isHeld(const Draft &D, const PHINode &Phi) {
   return is_contained(D.Held, Phi.getIncomingValueForBlock(D.loop().getLoopPreheader()));
 }
 
+bool startsKnown(const Draft &D, const PHINode &Phi) {
+  const Value *Start = Phi.getIncomingValueForBlock(D.loop().getLoopPreheader());
+  return !isa<Instruction>(Start) || !Draft::neverRuns(*cast<Instruction>(Start));
+}
+
 bool mergeOnePair(Draft &D) {
   const Loop &L = D.loop();
   for (PHINode &Kept : L.getHeader()->phis())
     for (PHINode &Twin : L.getHeader()->phis()) {
-      if (!isHeld(D, Kept) || isHeld(D, Twin) || Kept.getType() != Twin.getType())
+      if (!isHeld(D, Kept) || !startsKnown(D, Kept) || isHeld(D, Twin) ||
+          Kept.getType() != Twin.getType())
         continue;
       Congruence Proof(Kept, Twin);
       if (!Proof.equal(Kept.getIncomingValueForBlock(L.getLoopLatch()),

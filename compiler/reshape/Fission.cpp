@@ -1,6 +1,7 @@
 #include "reshape/Fission.h"
 
 #include "prepare/Errno.h"
+#include "support/Collectives.h"
 
 namespace weft {
 namespace {
@@ -41,6 +42,7 @@ Fission::Fission(const Draft &D, const Flow &Order, const Dependences &Memory,
         link(*cast<Instruction>(Link), Phi);
   linkMemory(Memory);
   linkCalls();
+  linkExits(Memory.How);
 }
 
 void Fission::link(Instruction &Earlier, Instruction &Later) {
@@ -79,6 +81,21 @@ void Fission::linkCalls() {
       for (Instruction *Later : Body)
         if (Later->mayReadOrWriteMemory() && Order.mayFollow(*I, *Later))
           link(*I, *Later);
+  }
+}
+
+/// If only the last stage finds out that an iteration leaves, the lanes before it do no more than
+/// what is safe whether or not it does.
+void Fission::linkExits(Pace How) {
+  for (Instruction *I : Body) {
+    if (collectiveOf(*I) != Collective::Leave)
+      continue;
+    if (How == Pace::AnyOrder)
+      keepLast(*I, {"EarlyExit", "it may leave early" + describeLine(*I)});
+    for (Instruction *Later : Body)
+      if (!isa<PHINode, BranchInst>(Later) && !isSafeToSpeculativelyExecute(Later) &&
+          (abandons(*Later) || !collectiveOf(*Later)) && Order.mayFollow(*I, *Later))
+        link(*I, *Later);
   }
 }
 

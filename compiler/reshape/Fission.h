@@ -46,6 +46,7 @@ private:
   void link(Instruction &Earlier, Instruction &Later);
   void linkMemory(const Dependences &Memory);
   void linkCalls();
+  void linkExits(Pace How);
   void assign();
   bool settleInnerLoads();
   [[nodiscard]] bool isCheapToRepeat(const Instruction &I, unsigned Depth) const;

@@ -59,12 +59,16 @@ private:
         return {};
       }
     }
-    const bool IsTouched = !D.RestsOnDoubt && any_of(Uses, [&](Instruction *I) {
-      return isReachedInFirstIteration(D, *I);
-    });
-    if (Ty->isPointerTy() || !(IsTouched || isAlwaysReadable(D, *Store.Pointer, Bytes)))
+    const bool IsTouched = D.isBeyondDoubt(*Store.Pointer) && any_of(Uses, [&](Instruction *I) {
+                             return isReachedInFirstIteration(D, *I);
+                           });
+    if (Ty->isPointerTy())
       return {};
-    return Uses;
+    if (IsTouched || isAlwaysReadable(D, *Store.Pointer, Bytes))
+      return Uses;
+    // A result that is only ever stored needs no initial value, but a flag.
+    MayNotExist.insert_range(Uses);
+    return all_of(Uses, IsaPred<StoreInst>) ? Uses : SmallVector<Instruction *>();
   }
 
   void promote(ArrayRef<Instruction *> Uses) {
@@ -86,14 +90,24 @@ private:
     Initial->setAAMetadata(Tags);
     Builder.CreateStore(Initial, Register);
     Builder.SetInsertPoint(D.State);
-    D.holdInRegister(*Initial, Builder.CreateLoad(Ty, Register));
-    PromoteMemToReg({Register}, D.dominators());
+    if (!MayNotExist.contains(&Store)) {
+      D.holdInRegister(*Initial, Builder.CreateLoad(Ty, Register));
+      return PromoteMemToReg({Register}, D.dominators());
+    }
+    AllocaInst *Flag = IRBuilder<>(Register).CreateAlloca(Builder.getInt32Ty());
+    IRBuilder<>(D.guardEnd()).CreateStore(Builder.getInt32(0), Flag);
+    for (Instruction *I : Uses)
+      IRBuilder<>(I).CreateStore(Builder.getInt32(1), Flag);
+    Value *Current = Builder.CreateLoad(Ty, Register);
+    D.holdInRegister(*Initial, Current, Builder.CreateLoad(Builder.getInt32Ty(), Flag));
+    PromoteMemToReg({Register, Flag}, D.dominators());
   }
 
   Draft &D;
   const bool Speculate;
   Aliasing Aliases;
   SmallVector<Access> Accesses;
+  SmallPtrSet<const Instruction *, 8> MayNotExist;
   bool Synchronizes = false;
 };
 

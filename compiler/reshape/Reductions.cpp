@@ -1,5 +1,7 @@
 #include "reshape/Reductions.h"
 
+#include "llvm/Transforms/Utils/Local.h"
+
 namespace weft {
 namespace {
 
@@ -69,6 +71,46 @@ void addStamp(Draft &D, Choice &C) {
   C.Stamp->addIncoming(Next, L.getLoopLatch());
 }
 
+/// `V` for the iteration `Index`, if it can be computed from that alone.
+Value *recomputed(const Draft &D, Value *V, Value *Index, IRBuilder<> &Builder, unsigned Depth) {
+  constexpr unsigned MaxDepth = 4;
+  if (V == D.Index || D.loop().isLoopInvariant(V))
+    return V == D.Index ? Index : V;
+  auto *I = cast<Instruction>(V);
+  if (Depth == MaxDepth || !isa<CastInst, BinaryOperator, GetElementPtrInst>(I) || I->isIntDivRem())
+    return nullptr;
+  const auto Operands = map_to_vector(I->operand_values(), [&](Value *Operand) {
+    return recomputed(D, Operand, Index, Builder, Depth + 1);
+  });
+  if (is_contained(Operands, nullptr))
+    return nullptr;
+  Instruction *Copy = I->clone();
+  Copy->dropPoisonGeneratingAnnotations();
+  for (auto [Operand, Image] : zip(Copy->operands(), Operands))
+    Operand = Image;
+  return Builder.Insert(Copy);
+}
+
+/// A payload such as the index of a minimum follows from the stamp, and need not be carried.
+bool deriveFromStamp(Draft &D, const Choice &C, PHINode &Payload) {
+  const SmallSetVector<Value *, 8> Links = survivalsOf(Payload);
+  const auto *Update = find_if(Links, [&](Value *Link) {
+    return isa<SelectInst>(Link) && cast<SelectInst>(Link)->getCondition() == C.Test;
+  });
+  if (Update == Links.end())
+    return false;
+  IRBuilder<> Builder(D.State);
+  Value *Taken = recomputed(D, cast<SelectInst>(*Update)->getOperand(C.TakesIfTrue ? 1 : 2),
+                            Builder.CreateZExt(C.Stamp, D.Index->getType()), Builder, 0);
+  if (!Taken)
+    return false;
+  Payload.replaceAllUsesWith(
+      Builder.CreateSelect(Builder.CreateIsNeg(C.Stamp),
+                           Payload.getIncomingValueForBlock(D.loop().getLoopPreheader()), Taken));
+  RecursivelyDeleteTriviallyDeadInstructions(&Payload);
+  return true;
+}
+
 /// The two factors of what `V` adds to `Sum`; the second is null for a plain addition.
 std::optional<std::pair<Value *, Value *>> addendOf(Value *V, PHINode &Sum) {
   Value *X = nullptr;
@@ -131,8 +173,10 @@ void makeUnconditional(Draft &D, PHINode &Sum) {
 } // namespace
 
 void fitReductionsToLanes(Draft &D, Carried &Variables) {
-  for (Choice &C : Variables.Choices)
+  for (Choice &C : Variables.Choices) {
     addStamp(D, C);
+    erase_if(C.Payloads, [&](PHINode *Phi) { return C.Key && deriveFromStamp(D, C, *Phi); });
+  }
   SmallSetVector<Instruction *, 16> Links;
   for (const Fold &F : Variables.Folds)
     Links.insert(F.Phi);

@@ -26,14 +26,17 @@ std::string accessedName(const Instruction &I) {
   return Name.str();
 }
 
-std::string assignedName(const Instruction &I) {
+std::string assignedName(const Instruction &I, unsigned *Line) {
   const std::optional<Record> &Source = Record::current();
   if (!Source)
     return {};
   for (const DILocation *Location = I.getDebugLoc(); Location; Location = Location->getInlinedAt())
     if (StringRef Name = Source->nameAt(NameRole::Assigned, Source->positionOf(Location));
-        !Name.empty())
+        !Name.empty()) {
+      if (Line)
+        *Line = Location->getLine();
       return Name.str();
+    }
   return {};
 }
 

@@ -14,6 +14,6 @@ std::string accessedName(const llvm::Instruction &I);
 
 /// The target of the innermost assignment, increment or initialization that `I` is part of, such
 /// as `sum` for the addition in `sum = sum + x`. Empty when unknown.
-std::string assignedName(const llvm::Instruction &I);
+std::string assignedName(const llvm::Instruction &I, unsigned *Line = nullptr);
 
 } // namespace weft

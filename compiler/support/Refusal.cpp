@@ -42,8 +42,9 @@ std::string describeCarried(const PHINode &Phi) {
   for (unsigned Next = 0; Next < Feeding.size() && Next < 16; ++Next) {
     const Instruction *I = Feeding[Next];
     if (!isa<PHINode>(I)) {
-      if (const std::string Name = assignedName(*I); !Name.empty())
-        return "`" + Name + "`" + describeLine(*I);
+      unsigned Line = 0;
+      if (const std::string Name = assignedName(*I, &Line); !Name.empty())
+        return "`" + Name + "` (line " + std::to_string(Line) + ")";
       if (!Located && !describeLine(*I).empty())
         Located = I;
     }

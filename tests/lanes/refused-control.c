@@ -3,19 +3,18 @@
 #include <setjmp.h>
 
 int find(int n, const int *a, int *restrict out) {
-  // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: it may leave early (line [[@LINE+2]])
-  for (int i = 0; i < n; i++) {
-    if (a[i] == 7)
-      return i;
-    out[i] = a[i];
-  }
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: it may leave early (line [[@LINE+3]])
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if ((out[i] += a[j]) == 7)
+        return i;
   return -1;
 }
 
 void until_zero(int *a) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: Weft cannot work out the number of iterations
-  for (; *a; a++)
-    *a *= 3;
+  for (int at = 1; at; at = a[at])
+    a[at + 1] *= 3;
 }
 
 void disabled(int *a) {

@@ -9,6 +9,7 @@ import callees
 import carried
 import locality
 import loops
+import scans
 import statements
 import while_loops
 from c_types import INTEGERS, REALS, Record, Scalar
@@ -49,6 +50,10 @@ GRAMMAR: tuple[tuple[Production, float, float], ...] = (
     (carried.last_value, 2, 0.2),
     (carried.previous_value, 2, 0.12),
     (carried.recurrence, 2, 0.3),
+    (scans.running_value, 5, 0.15),
+    (scans.decaying_extreme, 6, 0.15),
+    (scans.recurrence_in_memory, 4, 0.08),
+    (scans.straying, 5, 0.15),
     (carried.histogram, 2, 0.15),
     (carried.synchronized, 3, 0.25),
     (carried.ordered_call, 4, 0.15),

@@ -166,8 +166,7 @@ def open_loop(loop: Loop, level: int) -> tuple[str, Scope, Lines]:
         forms += [pointer_loop] * 2
     if not loop.pledged:
         forms.append(ring_loop)
-        if nest.hazardous or not loop.parallel:
-            forms.append(sentinel_loop)
+        forms.append(sentinel_loop)
         if level == 0 and not nest.openmp:
             forms.append(overwritten_bound_loop)
     if scope.chance(0.04 * len(forms)):

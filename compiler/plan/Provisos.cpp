@@ -1,0 +1,51 @@
+#include "plan/Provisos.h"
+
+#include "support/Collectives.h"
+
+namespace weft {
+namespace {
+
+bool isAmong(const Dependence &Dep, ArrayRef<Draft::AccessPair> Pairs) {
+  return any_of(Pairs, [&](const Draft::AccessPair &Pair) {
+    return (Pair.first == Dep.A->I && Pair.second == Dep.B->I) ||
+           (Pair.first == Dep.B->I && Pair.second == Dep.A->I);
+  });
+}
+
+Obstacle checkPairs(const Draft &D, const Dependences &Memory, Evidence &Why) {
+  for (const Dependence &Dep : Memory.All) {
+    const bool MustNeverMeet = isAmong(Dep, D.Disjoint);
+    if (!MustNeverMeet && !isAmong(Dep, D.Swapped))
+      continue;
+    if (Dep.Across == Dependence::Kind::Overlap) {
+      Why.Guarded.insert(&Dep);
+      Why.InPlace.erase(&Dep);
+    } else if (MustNeverMeet || Dep.Within) {
+      return Refusal{"Dependence", describeAccess(*Dep.write().I) + " would have to wait, but " +
+                                       describeAccess(*Dep.other().I) + " may need it"};
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+Obstacle checkProvisos(const Draft &D, const Dependences &Memory, const Fission &Stages,
+                       Evidence &Why) {
+  for (const Instruction *I : D.body()) {
+    const std::optional<Collective> Which = collectiveOf(*I);
+    if (!Which)
+      continue;
+    const bool NeedsLanes = Which != Collective::Leave && Which != Collective::SamePage;
+    // What has run ahead in order could not be taken back.
+    if ((NeedsLanes && Stages.phaseOf(*I) != Phase::Parallel) ||
+        (abandons(*I) && Stages.hasWork(Phase::Before)))
+      return Stages.mainReason();
+    if (Which == Collective::Leave && (!Why.Inspected.empty() || !Why.Watched.empty()))
+      return Refusal{"EarlyExit", "it may leave early" + describeLine(*I) +
+                                      ", so addresses from memory cannot be inspected ahead"};
+  }
+  return checkPairs(D, Memory, Why);
+}
+
+} // namespace weft

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "plan/Evidence.h"
+
+namespace weft {
+
+/// Scans and early exits rewrite a draft before it is analysed. This checks what they took for
+/// granted against the dependences and the stages, and adds the tests that it needs to `Why`.
+Obstacle checkProvisos(const Draft &D, const Dependences &Memory, const Fission &Stages,
+                       Evidence &Why);
+
+} // namespace weft
