@@ -43,7 +43,7 @@ def fresh_value(scope: Scope, kind: Scalar) -> str:
 
 
 def running_value(scope: Scope) -> Lines | None:
-    """A prefix sum, extreme or mask, perhaps conditional and perhaps started afresh now and then."""
+    """A prefix sum, extreme or mask, perhaps conditional or started afresh now and then."""
     if not (loop := innermost(scope)):
         return None
     symbol = scope.pick("+", "+", "-", "^", "|", "&", "<", ">", "=")
