@@ -2,13 +2,16 @@
 
 #include "dispatch/Processor.h"
 #include "dispatch/Versions.h"
+#include "link/Deferral.h"
 #include "offload/Sites.h"
 #include "offload/Stays.h"
 #include "plan/Reentry.h"
+#include "prepare/Calls.h"
 #include "prepare/Screen.h"
 #include "reshape/Columns.h"
 #include "reshape/Copies.h"
 #include "reshape/Fusion.h"
+#include "source/Names.h"
 #include "support/LoopHints.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
@@ -27,10 +30,6 @@ namespace {
 
 /// On a function that has been through here, so that bitcode compiled again is transformed once.
 constexpr StringLiteral DoneAttribute = "weft-done";
-
-bool isOpen(const Function &F) {
-  return !F.isDeclaration() && !F.hasOptNone() && !F.hasFnAttribute(DoneAttribute);
-}
 
 struct FunctionPlans {
   std::vector<LoopPlans> Loops;
@@ -82,10 +81,19 @@ FunctionPlans planWiderRunners(Function &F, const Options &Choices,
   return {std::move(Plans)};
 }
 
+/// The choices for `F` in this step of the build; nothing if the step has no work in it.
+std::optional<Options> choicesFor(const Function &F, const Options &Wanted) {
+  if (F.isDeclaration() || F.hasOptNone() || isMadeByWeft(F))
+    return std::nullopt;
+  if (Wanted.When != Options::Step::AtLink)
+    return F.hasFnAttribute(DoneAttribute) ? std::nullopt : std::optional(Wanted);
+  return deferredChoices(F, Wanted);
+}
+
 FunctionPlans planFunction(Function &F, const Options &Choices, FunctionAnalysisManager &Analyses) {
-  if (!isOpen(F) || Analyses.getResult<LoopAnalysis>(F).empty())
+  if (Analyses.getResult<LoopAnalysis>(F).empty())
     return {};
-  if (!screenFunction(F))
+  if (!screenFunction(F) && Choices.When != Options::Step::AtLink)
     splitIntoColumns(F, Choices.Force, Analyses);
   // Clang's next passes would bring the loops into this form anyway.
   FunctionPassManager Canonicalize;
@@ -94,10 +102,13 @@ FunctionPlans planFunction(Function &F, const Options &Choices, FunctionAnalysis
   Canonicalize.run(F, Analyses);
   for (const Loop *L : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder())
     withdrawFalseIndependence(*L);
-  if (screenFunction(F) || !mayAimAtAvx2(F))
+  if (screenFunction(F))
+    return {selectPlans(F, Choices, Analyses)};
+  const bool Defers = Choices.When == Options::Step::BeforeLink && deferLoops(F, Choices, Analyses);
+  if (!mayAimAtAvx2(F))
     return {selectPlans(F, Choices, Analyses)};
   // Sites and stays must be the same on every processor.
-  if (Choices.offloads() || (Choices.InliningFollows && linkMayInline(F)) ||
+  if (Choices.offloads() || Defers || (Choices.InliningFollows && linkMayInline(F)) ||
       !canHaveVersions(F, Analyses))
     return planWiderRunners(F, Choices, Analyses);
   return planTwoVersions(F, Choices, Analyses);
@@ -171,7 +182,7 @@ void removeLeftovers(Module &M, const SmallPtrSetImpl<Function *> &Original,
       Analyses.clear(F, F.getName());
       F.eraseFromParent();
     } else if (!F.isDeclaration() && !Original.contains(&F)) {
-      F.addFnAttr(DoneAttribute);
+      markMadeByWeft(F);
     }
 }
 
@@ -190,7 +201,8 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
   ModulePlans Winners;
   MapVector<Function *, Function *> Baselines;
   for (Function *F : Functions) {
-    FunctionPlans Plans = planFunction(*F, Choices, Analyses);
+    const std::optional<Options> Own = choicesFor(*F, Choices);
+    FunctionPlans Plans = Own ? planFunction(*F, *Own, Analyses) : FunctionPlans();
     if (!Plans.Loops.empty())
       Winners[F] = std::move(Plans.Loops);
     if (Plans.Baseline)
@@ -198,7 +210,8 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
   }
 
   const auto ToRefine = filter_to_vector(Functions, [&](Function *F) {
-    return isOpen(*F) && (hasLoopsToFuse(*F, Analyses) || hasCopiesToOpen(*F, Analyses));
+    return Choices.When != Options::Step::AtLink && choicesFor(*F, Choices) &&
+           (hasLoopsToFuse(*F, Analyses) || hasCopiesToOpen(*F, Analyses));
   });
 
   const bool Changes = !Winners.empty() || !ToRefine.empty() || !Baselines.empty() ||
@@ -218,9 +231,11 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
   }
   for (auto [F, Baseline] : Baselines) {
     Analyses.clear(*F, F->getName());
-    dispatch(*F, *Baseline, /*MayGroup=*/!Choices.InliningFollows);
+    dispatch(*F, *Baseline, /*MayGroup=*/Choices.When == Options::Step::Only);
   }
   removeLeftovers(M, SmallPtrSet<Function *, 32>(from_range, Functions), Analyses);
+  if (Choices.When == Options::Step::BeforeLink)
+    keepRecordInCode(M);
   if (!Changes)
     return PreservedAnalyses::all();
 

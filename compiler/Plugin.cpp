@@ -1,9 +1,12 @@
 // Hooks Weft into the optimization pipeline of the compiler that loads it.
 
 #include "Pipeline.h"
+#include "link/Deferral.h"
+#include "simd/Clones.h"
 #include "source/Directives.h"
 #include "source/Print.h"
 
+#include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
@@ -35,22 +38,70 @@ struct DirectivePrinter : PassInfoMixin<DirectivePrinter> {
   }
 };
 
+struct SimdClones : PassInfoMixin<SimdClones> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &ModuleAnalyses) {
+    auto &Analyses = ModuleAnalyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    bool Changed = false;
+    for (Function *F : SmallVector<Function *>(make_pointer_range(M)))
+      Changed |= emitSimdClones(*F, Analyses);
+    if (!Changed)
+      return PreservedAnalyses::all();
+    // It has not seen the clones take the addresses of globals.
+    PreservedAnalyses Kept = PreservedAnalyses::none();
+    Kept.abandon<GlobalsAA>();
+    return Kept;
+  }
+  /// Other objects may need the clones to link.
+  static bool isRequired() { return true; }
+};
+
+struct DeferredInliner : PassInfoMixin<DeferredInliner> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &ModuleAnalyses) {
+    auto &Analyses = ModuleAnalyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+    for (Function &F : M)
+      inlineIntoDeferredLoops(F, Analyses);
+    return PreservedAnalyses::none();
+  }
+};
+
+Pipeline pipelineAtLink(bool InliningFollows) {
+  Options Choices;
+  Choices.When = Options::Step::AtLink;
+  Choices.InliningFollows = InliningFollows;
+  return Pipeline(Choices);
+}
+
+void addAfterInlining(ModulePassManager &Passes, OptimizationLevel Level,
+                      ThinOrFullLTOPhase Phase) {
+  if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink) {
+    Passes.addPass(pipelineAtLink(/*InliningFollows=*/false));
+    return;
+  }
+  if (PrintDirectives)
+    Passes.addPass(createModuleToFunctionPassAdaptor(DirectivePrinter()));
+  Passes.addPass(SimdClones());
+  const bool BeforeLink = Phase != ThinOrFullLTOPhase::None;
+  if (Level.getSpeedupLevel() >= 2 || (Force && Level != OptimizationLevel::O0))
+    Passes.addPass(
+        Pipeline({Force, Width, is_contained(Offload, "opencl"), is_contained(Offload, "cuda"),
+                  Runtime, BeforeLink ? Options::Step::BeforeLink : Options::Step::Only,
+                  /*InliningFollows=*/BeforeLink}));
+}
+
 void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
     if (Level != OptimizationLevel::O0)
       Passes.addPass(AttachDirectives());
   });
-  // This point comes after inlining, and also in the compile step of both kinds of LTO.
-  Builder.registerOptimizerEarlyEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase Phase) {
-        const bool BeforeLink = Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
-                                Phase == ThinOrFullLTOPhase::FullLTOPreLink;
-        if (PrintDirectives)
-          Passes.addPass(createModuleToFunctionPassAdaptor(DirectivePrinter()));
-        if (Level.getSpeedupLevel() >= 2 || (Force && Level != OptimizationLevel::O0))
-          Passes.addPass(Pipeline(
-              {Force, Width, is_contained(Offload, "opencl"), is_contained(Offload, "cuda"),
-               Runtime, BeforeLink ? Options::Step::BeforeLink : Options::Step::Only, BeforeLink}));
+  // This point is in every compile step, and in the link step of ThinLTO.
+  Builder.registerOptimizerEarlyEPCallback(addAfterInlining);
+  // Full LTO has no point for a module pass between its inliner and its vectorizer.
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        if (Level == OptimizationLevel::O0)
+          return;
+        Passes.addPass(DeferredInliner());
+        Passes.addPass(pipelineAtLink(/*InliningFollows=*/true));
       });
 }
 

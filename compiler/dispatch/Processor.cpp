@@ -4,6 +4,8 @@
 
 #include "dispatch/Processor.h"
 
+#include "prepare/Calls.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
@@ -17,6 +19,8 @@ namespace {
 constexpr StringLiteral Features = "target-features", Baseline = "weft-baseline-features",
                         DraftsAim = "weft-drafts-aim-at-avx2";
 
+constexpr StringLiteral AnswerName = "__weft_has_avx2", ProbeName = "__weft_find_avx2";
+
 enum Answer : int8_t { No = -1, Unknown = 0, Yes = 1 };
 
 bool turnsOff(const Function &F, StringRef Name) {
@@ -29,8 +33,18 @@ void shareAcrossObjects(GlobalObject &G) {
   G.setComdat(G.getParent()->getOrInsertComdat(G.getName()));
 }
 
+/// A link-time optimizer may have changed or dropped what an earlier step defined.
+std::string suffixIn(const Module &M) {
+  for (std::string Suffix;; Suffix += '_') {
+    const Function *Probe = M.getFunction(ProbeName.str() + Suffix);
+    if (Probe ? !Probe->isDeclaration() && !isMadeByWeft(*Probe)
+              : !M.getNamedValue(AnswerName.str() + Suffix))
+      return Suffix;
+  }
+}
+
 GlobalVariable &answerIn(Module &M) {
-  constexpr StringLiteral Name = "__weft_has_avx2";
+  const std::string Name = AnswerName.str() + suffixIn(M);
   Type *Byte = Type::getInt8Ty(M.getContext());
   GlobalVariable *Variable = M.getNamedGlobal(Name);
   if (!Variable) {
@@ -82,7 +96,7 @@ void emitProbe(Function &Probe) {
 }
 
 Function &probeIn(Module &M) {
-  constexpr StringLiteral Name = "__weft_find_avx2";
+  const std::string Name = ProbeName.str() + suffixIn(M);
   if (Function *Known = M.getFunction(Name))
     return *Known;
   Function *Probe = Function::Create(FunctionType::get(Type::getVoidTy(M.getContext()), false),
@@ -159,6 +173,7 @@ StringRef baselineFeatures(const Function &F) {
 
 Value *emitAvx2Test(Instruction &Before) {
   Module &M = *Before.getModule();
+  Function &Probe = probeIn(M);
   IRBuilder<> Builder(&Before);
   auto Load = [&] {
     LoadInst *Known = Builder.CreateLoad(Builder.getInt8Ty(), &answerIn(M));
@@ -169,7 +184,6 @@ Value *emitAvx2Test(Instruction &Before) {
   Builder.SetInsertPoint(
       SplitBlockAndInsertIfThen(Builder.CreateIsNull(First), Before.getIterator(), false,
                                 MDBuilder(M.getContext()).createUnlikelyBranchWeights()));
-  Function &Probe = probeIn(M);
   Builder.CreateCall(&Probe)->setCallingConv(Probe.getCallingConv());
   LoadInst *Second = Load();
   Builder.SetInsertPoint(&Before);

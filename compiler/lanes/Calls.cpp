@@ -1,6 +1,7 @@
 #include "lanes/Emitter.h"
 #include "lanes/MathCalls.h"
 #include "lanes/Vectorize.h"
+#include "simd/SimdCalls.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -166,6 +167,8 @@ Value *emitCall(Emitter &E, CallBase &Call) {
     return emitRoutine(E, Call, *Routine);
   if (const std::optional<math::LibmCall> Math = vectorMathOf(E.Lanes, Call))
     return emitVectorMath(E, *Math, Call);
+  if (countSimdCalls(Call, E.Lanes, E.Width, !isAllOn(E.Mask)) != 0)
+    return emitSimdCalls(E, Call);
   return emitByLane(E, Call);
 }
 

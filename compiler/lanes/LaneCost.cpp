@@ -6,6 +6,7 @@
 
 #include "lanes/Collectives.h"
 #include "plan/Plan.h"
+#include "simd/SimdCalls.h"
 
 #include <cmath>
 
@@ -175,6 +176,8 @@ private:
       return scalarCost(Call) * Width / Routine->Width;
     if (const std::optional<double> Math = vectorMathCost(Lanes, Call, Width))
       return *Math;
+    if (const unsigned Calls = countSimdCalls(Call, Lanes, Width, Masked || !S.HasAllLanes))
+      return 1.5 * Calls * scalarCost(Call);
     const double Active = PerIteration.lookup(S.Block) / std::max(Often.lookup(S.Block), 1e-9);
     // All vector registers are saved around the calls, and the loop over lanes is hard to predict.
     const double Interruption = 20 + (10 * units(64));

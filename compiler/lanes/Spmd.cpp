@@ -141,15 +141,7 @@ void Spmd::analyseCallee(const CallBase &Call) {
   if (Known == Clones.end()) {
     auto Copy = std::make_unique<Scratch>(Callee->getFunctionType(), Callee->getName(), function(),
                                           Code.analyses());
-    ValueToValueMapTy Copies;
-    for (auto [Original, Parameter] : zip(Callee->args(), Copy->function().args()))
-      Copies[&Original] = &Parameter;
-    SmallVector<BasicBlock *> Blocks;
-    for (const BasicBlock &Block : *Callee)
-      Copies[&Block] = Blocks.emplace_back(CloneBasicBlock(&Block, Copies, "", &Copy->function()));
-    for (Instruction &I : instructions(Copy->function()))
-      I.dropDbgRecords();
-    remapInstructionsInBlocks(Blocks, Copies);
+    copyBody(*Callee, Copy->function());
     reduceToScalars(*Copy);
     std::unique_ptr<Spmd> Lanes = of(*Copy, Arguments);
     Known = Clones.insert(Clones.end(), {Callee, std::move(Copy), std::move(Lanes)});

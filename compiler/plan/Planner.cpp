@@ -10,6 +10,7 @@
 #include "reshape/Flatten.h"
 #include "reshape/Scans.h"
 #include "support/Collectives.h"
+#include "simd/SimdCalls.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -151,7 +152,8 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
   Result.Description =
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
       describe(D, P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
-      describeCompaction(*Result.OnLanes.Parallel, Result.OnLanes.Width);
+      describeCompaction(*Result.OnLanes.Parallel, Result.OnLanes.Width) +
+      describeSimdCalls(P.Parallel.function());
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};

@@ -2,6 +2,7 @@
 
 #include "analysis/ClangVectorizer.h"
 #include "analysis/Neighbours.h"
+#include "link/Deferral.h"
 #include "plan/Tiling.h"
 #include "prepare/Screen.h"
 
@@ -37,7 +38,8 @@ public:
   std::vector<LoopPlans> run() {
     const LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
     // A device's site between two loops would keep them apart.
-    if (!WholeFunction && !Choices.offloads() && !insistsOnStrips())
+    if (!WholeFunction && !Choices.offloads() && !insistsOnStrips() &&
+        Choices.When != Options::Step::AtLink)
       for (const Neighbours &Group : findNeighbours(F, Analyses))
         for (const Neighbours::Member &M : Group.Members)
           CostIfFused[M.L] = M.Share;
@@ -101,7 +103,7 @@ private:
 
   /// Tiles must beat both the plans inside the loop and its own, the `Rival`.
   std::unique_ptr<Candidate> tile(Loop &L, const Candidate *Rival) {
-    if (WholeFunction || IsInTiles || insistsOnStrips())
+    if (WholeFunction || IsInTiles || insistsOnStrips() || screenForStep(L, Choices.When))
       return nullptr;
     std::unique_ptr<Candidate> C = planTiles(L, Known, Choices, Analyses);
     if (!C)
@@ -123,6 +125,8 @@ private:
     const std::optional<ClangForecast> ByClang = forecastClangVectorizer(L, Analyses);
     if (ByClang)
       Known[L.getHeader()] = {.ClangGain = ByClang->Gain, .BestGain = ByClang->Gain};
+    if (Obstacle Why = screenForStep(L, Choices.When))
+      return {nullptr, *Why};
     if (ByClang && ByClang->IsPlain && !Choices.Force)
       return {nullptr, {"LeftToClang", "Clang's own vectorizer can take it as it is"}};
     auto C = std::make_unique<Candidate>();
@@ -217,7 +221,7 @@ private:
   template <typename Remark> void report(const Loop &L, StringRef Name, const std::string &Text) {
     // Inlining and unswitching copy loops; one remark for each position and outcome is enough.
     const DebugLoc Start = sourceLocationOf(L);
-    if (!Remarks.enabled() || IsInTiles ||
+    if (!Remarks.enabled() || IsInTiles || Name == SettledBeforeLink ||
         (directivesOf(L).Synthetic && Name != "OnLanes" && Name != "OnDevices") ||
         (Start && !Said.insert(formatv("{0}:{1}:{2}:{3}", Start->getFilename(), Start.getLine(),
                                        Start.getCol(), Text)
@@ -252,6 +256,7 @@ std::vector<LoopPlans> selectPlansInside(Loop &L, const Options &Choices,
                                          FunctionAnalysisManager &Analyses, Profiles &Known) {
   Options OnHost = Choices;
   OnHost.OpenCL = OnHost.Cuda = false;
+  OnHost.When = Options::Step::Only;
   return Selector(*L.getHeader()->getParent(), OnHost, Analyses).runInside(L, Known);
 }
 

@@ -18,6 +18,7 @@
 #include "reshape/Reductions.h"
 #include "reshape/Rows.h"
 #include "reshape/Unmerge.h"
+#include "simd/SimdCalls.h"
 
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -33,6 +34,8 @@ const Refusal &notALoop() {
 Obstacle screenBody(const Draft &D) {
   for (const Instruction *I : D.body()) {
     const auto *Call = dyn_cast<CallBase>(I);
+    if (restsOnDeclareSimd(*I))
+      continue;
     if (Call && (classify(*Call) == CallKind::Opaque || any_of(Call->args(), [&](const Use &U) {
                    return U->getType()->isStructTy() || Call->isByValArgument(U.getOperandNo());
                  })))
@@ -63,6 +66,8 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
     return notALoop();
   if (Obstacle Why = takeOverErrno(D))
     return Why;
+  if (How == Pace::Lockstep)
+    adoptSimdCalls(D);
   if (Obstacle Why = screenBody(D))
     return Why;
   hoistInvariants(D, Speculate);
@@ -114,6 +119,7 @@ Carried settleVariables(Draft &D) {
   D.canonicalizeLoops();
   Carried Variables = carriedVariables(D);
   fitReductionsToLanes(D, Variables);
+  hideSimdCallEffects(D);
   return Variables;
 }
 
@@ -165,6 +171,8 @@ Obstacle Study::split() {
   if (Obstacle Blocked = gatherEvidence(D, Order, Memory, *Stages, Why))
     return Blocked;
   if (Obstacle Blocked = checkProvisos(D, Memory, *Stages, Why))
+    return Blocked;
+  if (Obstacle Blocked = settleSimdCalls(D, whatIsOrdered().has_value(), Why))
     return Blocked;
   // Copying values into a strip buffer is no work worth a plan.
   const auto IsWork = [&](const Instruction *I) {

@@ -10,10 +10,13 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/Scalarizer.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
 
 namespace weft {
 namespace {
+
+constexpr StringLiteral MadeByWeft = "weft-made";
 
 bool isHint(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
@@ -38,7 +41,7 @@ bool canBeCopied(Function &Callee, const Function &Caller, FunctionAnalysisManag
     return Callee.getFnAttribute(Name) == Caller.getFnAttribute(Name);
   };
   return !Callee.isDeclaration() && !Callee.isInterposable() && !Callee.isVarArg() &&
-         !Callee.hasOptNone() && !screenFunction(Callee) &&
+         !Callee.hasOptNone() && !isMadeByWeft(Callee) && !screenFunction(Callee) &&
          baselineFeatures(Callee) == baselineFeatures(Caller) && Same("target-cpu") &&
          Same("denormal-fp-math") && isInlineViable(Callee).isSuccess() &&
          hasPlainControl(Callee, Analyses);
@@ -106,9 +109,29 @@ void reduceToScalars(const Scratch &Code) {
   Code.tidy();
 }
 
+void markMadeByWeft(Function &F) { F.addFnAttr(MadeByWeft); }
+
+bool isMadeByWeft(const Function &F) { return F.hasFnAttribute(MadeByWeft); }
+
+void copyBody(const Function &From, Function &To) {
+  ValueToValueMapTy Copies;
+  for (auto [Original, Parameter] : zip(From.args(), To.args()))
+    Copies[&Original] = &Parameter;
+  SmallVector<BasicBlock *> Blocks;
+  for (const BasicBlock &Block : From)
+    Copies[&Block] = Blocks.emplace_back(CloneBasicBlock(&Block, Copies, "", &To));
+  for (Instruction &I : instructions(To))
+    I.dropDbgRecords();
+  remapInstructionsInBlocks(Blocks, Copies);
+}
+
 bool isClonable(Function &Callee, const Function &Caller, FunctionAnalysisManager &Analyses) {
-  if (!Callee.doesNotAccessMemory() || !Callee.doesNotThrow() ||
-      Callee.getReturnType()->isVoidTy() || !canBeCopied(Callee, Caller, Analyses) ||
+  return Callee.doesNotAccessMemory() && !Callee.getReturnType()->isVoidTy() &&
+         runsInLockstep(Callee, Caller, Analyses);
+}
+
+bool runsInLockstep(Function &Callee, const Function &Caller, FunctionAnalysisManager &Analyses) {
+  if (!Callee.doesNotThrow() || !canBeCopied(Callee, Caller, Analyses) ||
       Callee.getInstructionCount() > LoopSizeBudget)
     return false;
   if (any_of(Analyses.getResult<LoopAnalysis>(Callee).getLoopsInPreorder(),

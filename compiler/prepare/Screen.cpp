@@ -1,6 +1,7 @@
 #include "prepare/Screen.h"
 
 #include "analysis/Effects.h"
+#include "simd/SimdCalls.h"
 #include "source/Directives.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -46,9 +47,10 @@ Refusal refuseCall(const CallBase &Call) {
        any_of(Call.args(), [](const Value *V) { return V->getType()->isPointerTy(); })))
     return {"OpaqueCall", "it calls " + Name + ", whose effects are unknown"};
   if (Callee->isDeclaration())
-    return {"OpaqueCall", "it calls " + Name +
-                              ", whose effects are unknown; define it in this file, or declare it "
-                              "`__attribute__((const))` if it only computes a result"};
+    return {"OpaqueCall",
+            "it calls " + Name +
+                ", whose effects are unknown; define it in this file, use -flto, or declare it "
+                "`__attribute__((const))` if it only computes a result"};
   return {"OpaqueCall", "it calls " + Name + ", which is recursive, too large or replaceable"};
 }
 
@@ -98,7 +100,8 @@ Obstacle screenLoop(Loop &L, LoopInfo &Loops, const std::optional<Trace> &Path) 
         return Refusal{"MayThrow", "the call to " + describeCall(*Call) + " may throw"};
       const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
       if (Call && (!Callee || (Callee->isDeclaration() && !Callee->isIntrinsic())) &&
-          classify(*Call) == CallKind::Opaque && !Call->onlyWritesMemory())
+          classify(*Call) == CallKind::Opaque && !Call->onlyWritesMemory() &&
+          !isVouchedSimdCall(*Call, L))
         return refuseCall(*Call);
       if (Block->hasAddressTaken() || (I.isTerminator() && !isa<BranchInst, SwitchInst>(I)))
         return Refusal{"UnusualControl", "it has a computed `goto`"};

@@ -27,6 +27,7 @@ namespace {
 
 constexpr StringLiteral SafelenProperty = "weft.loop.safelen";
 constexpr StringLiteral KeywordProperty = "weft.loop.keyword";
+constexpr StringLiteral SimdReductionTag = "weft.simd_reduction";
 /// Marks the back edge of a made-up loop that has no `llvm.loop` node.
 constexpr StringLiteral SyntheticEdge = "weft.synthetic";
 
@@ -204,8 +205,15 @@ DebugLoc sourceLocationOf(const Loop &L) {
 
 bool updatesSimdReduction(const Instruction &Update) {
   const std::optional<Record> &Source = Record::current();
-  return Source && isa<FPMathOperator>(Update) &&
+  if (!Source)
+    return Update.hasMetadata(SimdReductionTag);
+  return isa<FPMathOperator>(Update) &&
          Source->isSimdReduction(Source->positionOf(Update.getDebugLoc()));
+}
+
+void keepSimdReduction(Instruction &Update) {
+  if (updatesSimdReduction(Update))
+    Update.setMetadata(SimdReductionTag, MDNode::get(Update.getContext(), {}));
 }
 
 } // namespace weft

@@ -1,6 +1,7 @@
 // The Clang plugin. Its consumer hears of everything just before the code generator does, so it
 // can ask for debug locations in time and has filled the record when the optimizer starts.
 
+#include "source/DeclareSimd.h"
 #include "source/Record.h"
 #include "source/Recorder.h"
 
@@ -44,16 +45,25 @@ bool wantsRemarks(const CodeGenOptions &Options) {
          Options.OptimizationRemarkAnalysis.hasValidPattern() || !Options.OptRecordFile.empty();
 }
 
-bool runsOptimizer(const CompilerInstance &Compiler) {
+bool generatesCode(const CompilerInstance &Compiler) {
   using namespace frontend;
-  const CodeGenOptions &Options = Compiler.getCodeGenOpts();
-  return Options.OptimizationLevel > 0 &&
-         llvm::is_contained(
-             {EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly, EmitObj},
-             Compiler.getFrontendOpts().ProgramAction);
+  return llvm::is_contained(
+      {EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly, EmitObj},
+      Compiler.getFrontendOpts().ProgramAction);
 }
 
-class Consumer : public ASTConsumer, public ASTDeserializationListener {
+/// All that is needed at -O0, where other objects may still need a function's clones.
+class SimdConsumer : public ASTConsumer {
+public:
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      if (D->getLangOpts().OpenMP)
+        inheritDeclareSimd(*D);
+    return true;
+  }
+};
+
+class Consumer : public SimdConsumer, public ASTDeserializationListener {
 public:
   explicit Consumer(CompilerInstance &Compiler)
       : Options(Compiler.getCodeGenOpts()), AskedFor(Options.getDebugInfo()),
@@ -71,7 +81,7 @@ public:
     Options.setDebugInfo(AskedFor);
     for (const Decl *D : Group)
       note(D);
-    return true;
+    return SimdConsumer::HandleTopLevelDecl(Group);
   }
 
   void HandleInlineFunctionDefinition(FunctionDecl *Function) override { note(Function); }
@@ -108,10 +118,12 @@ class Action : public PluginASTAction {
 
   bool ParseArgs(const CompilerInstance &Compiler, const std::vector<std::string> &) override {
     Record::current().reset();
-    return runsOptimizer(Compiler);
+    return generatesCode(Compiler);
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
+    if (Compiler.getCodeGenOpts().OptimizationLevel == 0)
+      return std::make_unique<SimdConsumer>();
     return std::make_unique<Consumer>(Compiler);
   }
 };

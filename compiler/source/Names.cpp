@@ -3,15 +3,26 @@
 #include "source/Record.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace weft {
 
+static constexpr StringLiteral AccessedTag = "weft.accessed", AssignedTag = "weft.assigned";
+
+static std::string keptName(const Instruction &I, StringRef Tag) {
+  const MDNode *Kept = I.getMetadata(Tag);
+  return Kept ? cast<MDString>(Kept->getOperand(0))->getString().str() : "";
+}
+
 std::string accessedName(const Instruction &I) {
   const std::optional<Record> &Source = Record::current();
-  if (!Source || !I.mayReadOrWriteMemory())
+  if (!Source)
+    return keptName(I, AccessedTag);
+  if (!I.mayReadOrWriteMemory())
     return {};
   Position At = Source->positionOf(I.getDebugLoc());
   // The loads of a[i] and of a[i][j] have one position; their types tell them apart.
@@ -29,7 +40,7 @@ std::string accessedName(const Instruction &I) {
 std::string assignedName(const Instruction &I, unsigned *Line) {
   const std::optional<Record> &Source = Record::current();
   if (!Source)
-    return {};
+    return keptName(I, AssignedTag);
   for (const DILocation *Location = I.getDebugLoc(); Location; Location = Location->getInlinedAt())
     if (StringRef Name = Source->nameAt(NameRole::Assigned, Source->positionOf(Location));
         !Name.empty()) {
@@ -38,6 +49,22 @@ std::string assignedName(const Instruction &I, unsigned *Line) {
       return Name.str();
     }
   return {};
+}
+
+void keepRecordInCode(Module &M) {
+  const std::optional<Record> &Source = Record::current();
+  if (!Source)
+    return;
+  LLVMContext &Context = M.getContext();
+  for (Function &F : M)
+    for (Instruction &I : instructions(F)) {
+      keepSimdReduction(I);
+      if (Source->hasNames())
+        for (const auto &[Tag, Name] :
+             {std::pair(AccessedTag, accessedName(I)), std::pair(AssignedTag, assignedName(I))})
+          if (!Name.empty())
+            I.setMetadata(Tag, MDNode::get(Context, MDString::get(Context, Name)));
+    }
 }
 
 } // namespace weft

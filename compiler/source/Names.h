@@ -4,6 +4,7 @@
 
 namespace llvm {
 class Instruction;
+class Module;
 } // namespace llvm
 
 namespace weft {
@@ -15,5 +16,8 @@ std::string accessedName(const llvm::Instruction &I);
 /// The target of the innermost assignment, increment or initialization that `I` is part of, such
 /// as `sum` for the addition in `sum = sum + x`. Empty when unknown.
 std::string assignedName(const llvm::Instruction &I, unsigned *Line = nullptr);
+
+/// Stores with the instructions what the record says of them, for a linker, which has no record.
+void keepRecordInCode(llvm::Module &M);
 
 } // namespace weft

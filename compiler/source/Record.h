@@ -71,6 +71,7 @@ public:
   /// different names for different tokens at one position cancel each other.
   void addName(NameRole Role, Position At, uint64_t Token, llvm::StringRef Text);
   llvm::StringRef nameAt(NameRole Role, Position At) const;
+  bool hasNames() const { return !Texts.empty(); }
 
 private:
   using Key = std::tuple<unsigned, unsigned, unsigned>;
@@ -87,5 +88,8 @@ private:
   llvm::StringSet<> Texts;
   std::array<llvm::DenseMap<Key, Name>, static_cast<size_t>(NameRole::Assigned) + 1> Names;
 };
+
+/// Makes updatesSimdReduction() give the same answer where there is no record.
+void keepSimdReduction(llvm::Instruction &Update);
 
 } // namespace weft

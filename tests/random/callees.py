@@ -44,6 +44,20 @@ def result_argument(scope: Scope, callee: Scope) -> tuple[str, str]:
     return f"{kind.name} *out", f"&{text}"
 
 
+def define(scope: Scope, signature: str, body: Lines) -> None:
+    """In the nest's file or in a second one, which only LTO and `declare simd` reach."""
+    nest = scope.nest
+    directive = scope.loops[-1].directive if scope.loops else None
+    in_simd = directive is not None and "simd" in directive.text
+    if not scope.chance(0.8 if in_simd else 0.15):
+        nest.definitions += [f"{scope.rng.choice(LINKAGES)} {signature} {{", *body, "}"]
+        return
+    clause = scope.pick("", "", " inbranch", " notinbranch", " simdlen(4)", " simdlen(16)")
+    pragma = [f"#pragma omp declare simd{clause}"] if in_simd or scope.chance(0.3) else []
+    nest.definitions += [*pragma, f"{signature};"]
+    nest.elsewhere += [*pragma, f"{signature} {{", *body, "}"]
+
+
 def call(scope: Scope) -> Lines | None:
     if scope.in_callee:
         return None
@@ -64,8 +78,7 @@ def call(scope: Scope) -> Lines | None:
     nest.budget += 1
     body += [*statements(callee, scope.pick(0, 1, 2)), return_statement(callee, result)]
     parameters, arguments = (", ".join(side) for side in zip(*pairs, strict=True))
-    header = f"{scope.rng.choice(LINKAGES)} {result.name} {name}({parameters}) {{"
-    nest.definitions += [header, *body, "}"]
+    define(scope, f"{result.name} {name}({parameters})", body)
     if not isinstance(result, Record):
         return [scope.declare(result, f"{name}({arguments})")]
     variable = nest.fresh("r")

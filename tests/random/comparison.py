@@ -13,6 +13,7 @@ from generator import NestId
 from programs import (
     CLANG,
     ENVIRONMENT,
+    SECOND_FILE,
     DeviceFault,
     Outcome,
     Source,
@@ -92,7 +93,7 @@ class Comparison:
             details = str(fault).splitlines()[:DIAGNOSTIC_LINES]
             verdicts = self.bisect(source, ["the device found a fault", *details])
         if not self.keep:
-            for suffix in (".c", ".weft", ".clang", ".O0", ".ran"):
+            for suffix in (".c", SECOND_FILE, ".weft", ".clang", ".O0", ".ran"):
                 source.path.with_suffix(suffix).unlink(missing_ok=True)
         return verdicts
 

@@ -11,6 +11,7 @@ from generator import NestId
 NESTS_PER_FILE = 100
 X86_64_V3 = {"avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "abm", "movbe", "xsave"}
 OPTIONAL = ("-fno-strict-aliasing", "-fwrapv", "-fno-math-errno")
+LTO = {2: "-flto", 4: "-flto=thin"}
 WIDTHS = (2, 4, 8, 16, 32)
 
 
@@ -38,6 +39,8 @@ def flags_for(nest: NestId) -> Flags:
     # Without `-march` the lanes are AVX2's wherever the processor has it.
     if turn % 3 == 0 and turn % 4 >= 2 and platform.machine() == "x86_64":
         common.append("-mno-avx")
+    if turn % 5 in LTO:
+        common += [LTO[turn % 5], "-fuse-ld=lld"]
     # The first files are always forced, so that a short run transforms as much as it can.
     if file % 11 == 10:
         return Flags(tuple(common), ())

@@ -111,6 +111,7 @@ class Nest:
     arrays: list[Array] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
     definitions: Lines = field(default_factory=list)
+    elsewhere: Lines = field(default_factory=list)  # Definitions for a second file.
     serial: int = 0
 
     def fresh(self, stem: str) -> str:

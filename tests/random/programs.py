@@ -16,6 +16,7 @@ THREADS = (1, 3)
 ENVIRONMENT = {"KMP_DETERMINISTIC_REDUCTION": "1", "OMP_WAIT_POLICY": "passive"}
 RUN_SECONDS = 900  # The harness also limits each nest.
 DEVICE_FAULT = "exited with status 99"  # From support/offloaded.py.
+SECOND_FILE = ".second.c"  # The suffix of the file that defines some of the callees.
 HASH = re.compile(r"[0-9a-f]{16}")
 
 # What a nest gave at each of THREADS: a hash, or how the program ended.
@@ -84,13 +85,14 @@ def write_source(path: Path, nests: Sequence[NestId]) -> Source:
         text += generate(nest)
         lines[nest] = range(first, len(text) + 1)
     entries = "".join(f"&{nest.function}_entry, " for nest in nests)
-    text.append(f"const struct nest *const nests[] = {{{entries}NULL}};\n")
-    path.write_text("\n".join(text))
+    table = f"const struct nest *const nests[] = {{{entries}NULL}};"
+    path.write_text("\n".join([*text, "#ifndef SECOND_FILE", table, "#endif", ""]))
+    path.with_suffix(SECOND_FILE).write_text(f'#define SECOND_FILE\n#include "{path.name}"\n')
     return Source(path, lines)
 
 
 def build_command(compiler: Sequence[str], source: Path, program: Path) -> list[str]:
-    inputs = [str(source), str(source.with_name("harness.o"))]
+    inputs = [str(source), str(source.with_suffix(SECOND_FILE)), str(source.with_name("harness.o"))]
     return [*compiler, "-w", "-fopenmp", *inputs, "-lm", "-o", str(program)]
 
 

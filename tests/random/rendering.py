@@ -95,7 +95,6 @@ def indented(lines: Lines) -> Lines:
 
 def render(nest: Nest, identifier: str, body: Lines, layouts: list[Layout]) -> Lines:
     types = [record.definition() for record in nest.records]
-    code = (
-        types + nest.definitions + functions(nest, body) + tables(nest, identifier, body, layouts)
-    )
+    own = nest.definitions + functions(nest, body) + tables(nest, identifier, body, layouts)
+    code = [*types, "#ifdef SECOND_FILE", *nest.elsewhere, "#else", *own, "#endif"]
     return [f"// Nest {identifier}", *indented(code), ""]

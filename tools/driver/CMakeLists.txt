@@ -13,6 +13,7 @@ configure_file(Config.h.in Config.h @ONLY)
 add_library(weft-driver OBJECT
   ClangCommand.cpp
   Invocation.cpp
+  LinkRequest.cpp
   Main.cpp
   Process.cpp
   ResponseFile.cpp

@@ -1,4 +1,4 @@
-// The driver never works out which of Clang's phases will run. It adds its flags to every command,
+// The driver adds its flags to every command, whichever of Clang's phases will run,
 // between markers that stop Clang from warning about the ones that it has no use for.
 
 #include "ClangCommand.h"
@@ -40,6 +40,27 @@ static Arguments openMPRuntimeFlags(const Invocation &Call, const fs::path &Clan
   return {"-L" + clangLibraryFolder(Clang).string(), "-l" + Call.OpenMPRuntime.substr(3)};
 }
 
+/// Under LTO, loops that call other files wait for the link, and only lld can load a plugin there.
+/// A flag for the linker counts as an input, so it must not be added where there is none.
+static Arguments linkerFlags(const LinkRequest &Link, const fs::path &Driver,
+                             const fs::path &Clang) {
+  if (!Link.optimizesAtLink())
+    return {};
+  Arguments Flags = {"-Xlinker", "--load-pass-plugin=" + findPlugin(Driver).string()};
+  if (Link.namesLld())
+    return Flags;
+  std::error_code Ignored;
+  if (!Link.suitsAnyLinker() ||
+      !fs::exists(clangLibraryFolder(Clang).parent_path() / "bin/ld.lld", Ignored))
+    return {};
+  Flags.emplace_back("-fuse-ld=lld");
+  // GNU ld searches these by itself, after the folders that Clang names.
+  for (const char *Folder :
+       {"-L/usr/local/lib/x86_64-linux-gnu", "-L/usr/local/lib64", "-L/usr/local/lib"})
+    Flags.insert(Flags.end(), {"-Xlinker", Folder});
+  return Flags;
+}
+
 Command buildClangCommand(const Invocation &Call, const fs::path &Driver, bool Cxx) {
   fs::path Clang = findClang(Driver);
   Command C = {Clang};
@@ -50,6 +71,8 @@ Command buildClangCommand(const Invocation &Call, const fs::path &Driver, bool C
   if (!Call.Weft.Off && !Call.RunsInnerTool) {
     appendQuietly(C, pluginFlags(Call.Weft, Driver));
     Libraries = openMPRuntimeFlags(Call, Clang);
+    const Arguments Linking = linkerFlags(Call.Link, Driver, Clang);
+    Libraries.insert(Libraries.end(), Linking.begin(), Linking.end());
   }
 
   // Libraries belong after the objects that need them, but no flag can follow a `--`.

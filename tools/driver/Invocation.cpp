@@ -31,11 +31,17 @@ public:
   bool scan(std::string_view Argument) {
     if (std::exchange(IsFirst, false))
       Result.RunsInnerTool = Argument.starts_with("-cc1");
-    if (std::exchange(IsValue, false) || Result.EndsWithInputs || Result.RunsInnerTool)
+    if (std::exchange(IsForLinker, false))
+      Result.Link.noteLinkerWord(Argument);
+    if (std::exchange(IsValue, false) || Result.RunsInnerTool)
+      return true;
+    Result.Link.note(Argument);
+    if (Result.EndsWithInputs)
       return true;
     if (Result.Weft.accept(Argument))
       return false;
     IsValue = takesValue(Argument);
+    IsForLinker = Argument == "-Xlinker";
     noteClangFlag(Argument);
     return true;
   }
@@ -65,6 +71,7 @@ private:
   std::string ChosenRuntime = "libomp";
   bool IsFirst = true;
   bool IsValue = false;
+  bool IsForLinker = false;
 };
 
 } // namespace

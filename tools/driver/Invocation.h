@@ -3,6 +3,7 @@
 #ifndef WEFT_DRIVER_INVOCATION_H
 #define WEFT_DRIVER_INVOCATION_H
 
+#include "LinkRequest.h"
 #include "WeftFlags.h"
 
 #include <span>
@@ -27,6 +28,7 @@ struct Invocation {
   bool NoDefaultLibraries = false;
   /// The OpenMP runtime that the flags ask for, such as "libomp"; empty without OpenMP.
   std::string OpenMPRuntime;
+  LinkRequest Link;
 };
 
 /// \p Arguments excludes the program's name. Throws UsageError on a wrong `--weft-*` flag.

@@ -1,0 +1,85 @@
+#include "LinkRequest.h"
+
+#include "Config.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <initializer_list>
+#include <ranges>
+#include <utility>
+
+namespace weft::driver {
+
+using Words = std::initializer_list<std::string_view>;
+
+static bool isOneOf(std::string_view Text, Words Known) {
+  return std::ranges::find(Known, Text) != Known.end();
+}
+
+static bool startsWithOneOf(std::string_view Text, Words Known) {
+  return std::ranges::any_of(Known,
+                             [&](std::string_view Start) { return Text.starts_with(Start); });
+}
+
+static bool stopsBeforeLink(std::string_view Argument) {
+  return isOneOf(Argument,
+                 {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--precompile", "--compile"}) ||
+         (Argument.ends_with("-header") && startsWithOneOf(Argument, {"-x", "c"}));
+}
+
+/// A header is only precompiled.
+static bool isLinkInput(std::string_view Argument) {
+  if (Argument.starts_with("-"))
+    return Argument == "-" || Argument.starts_with("-l");
+  const std::filesystem::path File = Argument;
+  std::error_code Ignored;
+  return !isOneOf(File.extension().string(), {".h", ".hh", ".hpp", ".hxx", ".H"}) &&
+         std::filesystem::is_regular_file(File, Ignored);
+}
+
+void LinkRequest::note(std::string_view Argument) {
+  const std::string_view Value = Argument.substr(Argument.find('=') + 1);
+  if (isOneOf(Argument, {"-flto", "-fno-lto"}) || Argument.starts_with("-flto="))
+    UsesLto = Argument != "-fno-lto";
+  else if (Argument.starts_with("-fuse-ld="))
+    Linker = Value;
+  else if (Argument.starts_with("--ld-path="))
+    LinkerPath = Value;
+  else if (Argument.starts_with("-Wl,"))
+    for (const auto Word : std::views::split(Argument.substr(Argument.find(',') + 1), ','))
+      noteLinkerWord(std::string_view(Word.begin(), Word.end()));
+  else if (stopsBeforeLink(Argument))
+    StopsEarly = true;
+  else if (isOneOf(Argument, {"-r", "-z", "-target"}) ||
+           startsWithOneOf(Argument, {"-B", "-T", "--prefix", "--target", "--sysroot", "--config",
+                                      "--for-linker"}))
+    IsUnusual = true;
+  else
+    HasInputs |= isLinkInput(Argument);
+}
+
+void LinkRequest::noteLinkerWord(std::string_view Word) {
+  HasInputs = true;
+  if (std::exchange(ExpectsValue, false))
+    return;
+  // The options that build systems and distributions add by themselves.
+  if (Word.starts_with("--"))
+    Word.remove_prefix(1);
+  const std::string_view Name = Word.substr(0, Word.find('='));
+  if (isOneOf(Name, {"-rpath", "-rpath-link", "-soname", "-dependency-file"}))
+    ExpectsValue = Name == Word;
+  else if (!isOneOf(Name, {"-as-needed", "-no-as-needed", "-start-group", "-end-group",
+                           "-whole-archive", "-no-whole-archive", "-no-undefined", "-build-id",
+                           "-export-dynamic", "-hash-style", "-Bstatic", "-Bdynamic", "-O1", "-z",
+                           "relro", "now", "defs", "noexecstack"}))
+    IsUnusual = true;
+}
+
+bool LinkRequest::namesLld() const {
+  std::string Name = std::filesystem::path(LinkerPath.empty() ? Linker : LinkerPath).filename();
+  if (Name.starts_with("ld."))
+    Name.erase(0, Name.find('.') + 1);
+  return Name == "lld" || Name == std::string("lld-") + ClangMajor;
+}
+
+} // namespace weft::driver
