@@ -106,8 +106,32 @@ private:
   void store(Value *Data, Value *Address, Value *Under) {
     if (isAllOn(Under))
       tagged(Builder.CreateAlignedStore(Data, Address, Alignment));
-    else
+    else if (E.Lanes.Target.HasMaskRegisters || Mask == E.CallMask)
       tagged(Builder.CreateMaskedStore(Data, Address, Alignment, Under));
+    else
+      storeUnlessAgreed(Data, Address, Under);
+  }
+
+  /// Without mask registers, a masked store can cost ten plain ones. A branch that scalar code
+  /// predicts well mostly sends all lanes one way, and then none is needed.
+  void storeUnlessAgreed(Value *Data, Value *Address, Value *Under) {
+    auto NewBlock = [&](StringRef Name) {
+      return BasicBlock::Create(Builder.getContext(), Name, Builder.GetInsertBlock()->getParent());
+    };
+    BasicBlock *All = NewBlock("store.all");
+    BasicBlock *Some = NewBlock("store.some");
+    BasicBlock *Done = NewBlock("stored");
+    Value *Bits = Builder.CreateFreeze(maskBits(Builder, Under));
+    SwitchInst *Choice = Builder.CreateSwitch(Bits, Some);
+    Choice->addCase(Builder.getInt(APInt::getAllOnes(widthOf(Under))), All);
+    Choice->addCase(Builder.getIntN(widthOf(Under), 0), Done);
+    Builder.SetInsertPoint(All);
+    tagged(Builder.CreateAlignedStore(Data, Address, Alignment));
+    Builder.CreateBr(Done);
+    Builder.SetInsertPoint(Some);
+    tagged(Builder.CreateMaskedStore(Data, Address, Alignment, Under));
+    Builder.CreateBr(Done);
+    Builder.SetInsertPoint(Done);
   }
 
   void records() {

@@ -44,6 +44,18 @@ def switch(scope: Scope) -> Lines | None:
     return [*lines, "}"]
 
 
+def one_of_many(scope: Scope) -> Lines | None:
+    """Like loads from several arrays, which Clang merges into one through a chosen pointer."""
+    if scope.in_callee:
+        return None
+    kind, name, index = scope.some_type(), scope.nest.fresh("v"), any_subscript(scope)
+    lines = [f"{kind.name} {name};", f"switch ({masked(scope, 7)}) {{"]
+    for label in [*(f"case {value}" for value in range(scope.pick(2, 3, 5))), "default"]:
+        cell = Cell(scope.nest.add_array("a", kind), index)
+        lines.append(f"{label}: {name} = {scope.access(cell)}; break;")
+    return [*lines, "}", scope.declare(kind, name)]
+
+
 def skip_ahead(scope: Scope) -> Lines | None:
     """Two overlapping jumps, which no nesting of if statements expresses."""
     if scope.branches >= MAX_NESTING - 1:

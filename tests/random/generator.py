@@ -36,6 +36,7 @@ GRAMMAR: tuple[tuple[Production, float, float], ...] = (
     (branches.if_else, 4, 0.7),
     (branches.rare_branch, 3, 0.2),
     (branches.switch, 2, 0.2),
+    (branches.one_of_many, 2, 0.08),
     (branches.skip_ahead, 2, 0.15),
     (branches.checked_index, 2, 0.15),
     (branches.jump, 4, 0.5),
