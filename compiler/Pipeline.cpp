@@ -3,6 +3,7 @@
 #include "dispatch/Processor.h"
 #include "dispatch/Versions.h"
 #include "link/Deferral.h"
+#include "link/SharedNames.h"
 #include "offload/Sites.h"
 #include "offload/Stays.h"
 #include "plan/Reentry.h"
@@ -192,6 +193,9 @@ PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses
   FunctionAnalysisManager &Analyses =
       ModuleAnalyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   const SmallVector<Function *> Functions(make_pointer_range(M));
+
+  if (Wanted.When == Options::Step::AtLink)
+    markLinkStep(M);
 
   // All plans come first, so that each sees its callees as Clang left them.
   Options Choices = Wanted;

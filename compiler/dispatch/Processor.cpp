@@ -4,7 +4,7 @@
 
 #include "dispatch/Processor.h"
 
-#include "prepare/Calls.h"
+#include "link/SharedNames.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
@@ -19,8 +19,6 @@ namespace {
 constexpr StringLiteral Features = "target-features", Baseline = "weft-baseline-features",
                         DraftsAim = "weft-drafts-aim-at-avx2";
 
-constexpr StringLiteral AnswerName = "__weft_has_avx2", ProbeName = "__weft_find_avx2";
-
 enum Answer : int8_t { No = -1, Unknown = 0, Yes = 1 };
 
 bool turnsOff(const Function &F, StringRef Name) {
@@ -33,18 +31,8 @@ void shareAcrossObjects(GlobalObject &G) {
   G.setComdat(G.getParent()->getOrInsertComdat(G.getName()));
 }
 
-/// A link-time optimizer may have changed or dropped what an earlier step defined.
-std::string suffixIn(const Module &M) {
-  for (std::string Suffix;; Suffix += '_') {
-    const Function *Probe = M.getFunction(ProbeName.str() + Suffix);
-    if (Probe ? !Probe->isDeclaration() && !isMadeByWeft(*Probe)
-              : !M.getNamedValue(AnswerName.str() + Suffix))
-      return Suffix;
-  }
-}
-
 GlobalVariable &answerIn(Module &M) {
-  const std::string Name = AnswerName.str() + suffixIn(M);
+  const std::string Name = sharedName(M, "__weft_has_avx2");
   Type *Byte = Type::getInt8Ty(M.getContext());
   GlobalVariable *Variable = M.getNamedGlobal(Name);
   if (!Variable) {
@@ -96,7 +84,7 @@ void emitProbe(Function &Probe) {
 }
 
 Function &probeIn(Module &M) {
-  const std::string Name = ProbeName.str() + suffixIn(M);
+  const std::string Name = sharedName(M, "__weft_find_avx2");
   if (Function *Known = M.getFunction(Name))
     return *Known;
   Function *Probe = Function::Create(FunctionType::get(Type::getVoidTy(M.getContext()), false),

@@ -3,7 +3,7 @@
 // What vector math adds to an object is hidden and `linkonce_odr`, so that a program or a shared
 // library has one copy and needs no library of Weft's.
 
-#include "support/Llvm.h"
+#include "link/SharedNames.h"
 
 namespace weft::math {
 
@@ -21,7 +21,7 @@ template <typename Object> Object *share(Object *Symbol) {
 /// The variable of that name, which is made on first use.
 inline GlobalVariable *sharedVariable(Module &M, const Twine &Name, bool IsConstant,
                                       function_ref<Constant *()> Initial) {
-  const std::string Full = (SymbolPrefix + Name).str();
+  const std::string Full = sharedName(M, SymbolPrefix + Name);
   if (GlobalVariable *Known = M.getNamedGlobal(Full))
     return Known;
   Constant *Contents = Initial();
@@ -32,7 +32,7 @@ inline GlobalVariable *sharedVariable(Module &M, const Twine &Name, bool IsConst
 /// The function of that name. On first use `Write` gets it, with a builder in its first block.
 inline Function *sharedFunction(Module &M, const Twine &Name, FunctionType *Signature,
                                 function_ref<void(Function &, IRBuilder<> &)> Write) {
-  const std::string Full = (SymbolPrefix + Name).str();
+  const std::string Full = sharedName(M, SymbolPrefix + Name);
   if (Function *Known = M.getFunction(Full))
     return Known;
   Function *F = share(Function::Create(Signature, GlobalValue::ExternalLinkage, Full, M));
