@@ -9,8 +9,8 @@
 #include "reshape/Cycles.h"
 #include "reshape/Flatten.h"
 #include "reshape/Scans.h"
-#include "support/Collectives.h"
 #include "simd/SimdCalls.h"
+#include "support/Collectives.h"
 
 #include "llvm/ADT/StringExtras.h"
 

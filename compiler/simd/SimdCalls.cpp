@@ -7,6 +7,7 @@
 #include "analysis/Effects.h"
 #include "dispatch/Processor.h"
 #include "simd/Variant.h"
+#include "support/Collectives.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -140,7 +141,8 @@ void adoptSimdCalls(Draft &D) {
       continue;
     if (classify(*Call) != CallKind::Free) {
       const auto *Original = dyn_cast_or_null<CallBase>(D.originOf(Call));
-      if (!Original || !isVouchedSimdCall(*Original, D.Source))
+      // On a trace, lanes may run iterations that they then take back.
+      if (!Original || D.Path || !isVouchedSimdCall(*Original, D.Source))
         continue;
       Call->addFnAttr(Attribute::get(Call->getContext(), Vouched));
     }
@@ -167,7 +169,10 @@ Obstacle settleSimdCalls(const Draft &D, bool HasOrderedStage, Evidence &Why) {
   const auto *Call = find_if(Body, [](const Instruction *I) { return restsOnDeclareSimd(*I); });
   if (Call == Body.end())
     return std::nullopt;
-  if (HasOrderedStage || !Why.Inspected.empty())
+  const bool IsReordered =
+      !D.Swapped.empty() || !D.Disjoint.empty() ||
+      any_of(Body, [](const Instruction *I) { return collectiveOf(*I).has_value(); });
+  if (HasOrderedStage || IsReordered || !Why.Inspected.empty())
     return Refusal{"OpaqueCall", "part of it must run in order, and " +
                                      describeCall(cast<CallBase>(**Call)) +
                                      " may touch the same memory"};
