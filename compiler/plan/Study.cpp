@@ -79,6 +79,8 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
     undoLoadReuse(D);
   promoteAccumulators(D, Speculate);
   mergeTwinVariables(D);
+  if (D.isStillLoop())
+    countRunTimeSteps(D);
   if (!D.isStillLoop())
     return notALoop();
   markExits(D);

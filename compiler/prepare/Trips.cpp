@@ -12,40 +12,70 @@ struct Below {
   bool IsStrict;
 };
 
-class Equalizer {
+class TripCounter {
 public:
-  Equalizer(Draft &D, Loop &Inner)
+  TripCounter(Draft &D, Loop &Inner)
       : D(D), Inner(Inner), SE(D.evolution()), Builder(D.guardEnd()), Holds(Builder.getTrue()) {}
 
   /// Returns whether it changed the draft.
-  bool run() {
-    BasicBlock *Latch = Inner.getLoopLatch();
-    auto *Branch = Latch ? dyn_cast<BranchInst>(Latch->getTerminator()) : nullptr;
-    if (!Branch || Inner.getExitingBlock() != Latch || !Inner.getLoopPreheader() ||
-        !isa<ICmpInst>(Branch->getCondition()) ||
-        none_of(cast<User>(Branch->getCondition())->operands(),
-                [&](Value *V) { return followsIndex(SE.getSCEV(V)); }))
+  bool equalize() {
+    BranchInst *Branch = onlyExit();
+    if (!Branch || none_of(cast<User>(Branch->getCondition())->operands(),
+                           [&](Value *V) { return followsIndex(SE.getSCEV(V)); }))
       return false;
     const bool GoesOnIfTrue = Branch->getSuccessor(0) == Inner.getHeader();
     Value *Last = provenLast();
     if (!Last)
       Last = guardedLast(*Branch, GoesOnIfTrue);
-    if (!Last)
-      return false;
+    if (Last)
+      installCounter(*Branch, Last);
+    return Last != nullptr;
+  }
 
-    Builder.SetInsertPoint(Inner.getHeader(), Inner.getHeader()->begin());
-    PHINode *Round = Builder.CreatePHI(Builder.getInt64Ty(), 2, "round");
-    Builder.SetInsertPoint(Branch);
-    Round->addIncoming(Builder.getInt64(0), Inner.getLoopPreheader());
-    Round->addIncoming(Builder.CreateAdd(Round, Builder.getInt64(1), "", true, true), Latch);
-    Branch->setCondition(
-        Builder.CreateICmp(GoesOnIfTrue ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ, Round, Last));
-    D.require(Holds);
-    D.tidy();
-    return true;
+  /// For the draft's own loop.
+  void countSteps() {
+    BranchInst *Branch = onlyExit();
+    if (!Branch || canExpand(SE, SE.getBackedgeTakenCount(&Inner)))
+      return;
+    const std::optional<Below> Test = testOf(*Branch, Branch->getSuccessor(0) == Inner.getHeader());
+    if (!Test || Test->Left->getLoop() != &Inner || isa<SCEVConstant>(Test->Left->getOperand(1)))
+      return;
+    const SCEV *Stride = Test->Left->getOperand(1);
+    const SCEV *Start = SE.getMinusSCEV(Test->Left->getStart(), Stride);
+    if (!isKnownInGuard(Start))
+      return;
+    Value *First = small(Start);
+    Value *End = endOf(*Test);
+    require(Builder.CreateICmpULT(First, End));
+    installCounter(*Branch, stepsBetween(First, End, small(Stride)));
   }
 
 private:
+  /// The branch at the loop's end, if that is its only exit and tests integers.
+  [[nodiscard]] BranchInst *onlyExit() const {
+    BasicBlock *Latch = Inner.getLoopLatch();
+    auto *Branch = Latch ? dyn_cast<BranchInst>(Latch->getTerminator()) : nullptr;
+    return Branch && Inner.getExitingBlock() == Latch && Inner.getLoopPreheader() &&
+                   isa<ICmpInst>(Branch->getCondition())
+               ? Branch
+               : nullptr;
+  }
+
+  /// Makes the loop end after round number `Last`.
+  void installCounter(BranchInst &Branch, Value *Last) {
+    const bool GoesOnIfTrue = Branch.getSuccessor(0) == Inner.getHeader();
+    Builder.SetInsertPoint(Inner.getHeader(), Inner.getHeader()->begin());
+    PHINode *Round = Builder.CreatePHI(Builder.getInt64Ty(), 2, "round");
+    Builder.SetInsertPoint(&Branch);
+    Round->addIncoming(Builder.getInt64(0), Inner.getLoopPreheader());
+    Round->addIncoming(Builder.CreateAdd(Round, Builder.getInt64(1), "", true, true),
+                       Branch.getParent());
+    Branch.setCondition(
+        Builder.CreateICmp(GoesOnIfTrue ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ, Round, Last));
+    D.require(Holds);
+    D.tidy();
+  }
+
   [[nodiscard]] bool followsIndex(const SCEV *S) const {
     return SCEVExprContains(S, [&](const SCEV *Part) {
       return isa<SCEVAddRecExpr>(Part) && cast<SCEVAddRecExpr>(Part)->getLoop() == &D.loop();
@@ -99,6 +129,19 @@ private:
     return Builder.CreateAdd(small(Test.Limit), Builder.getInt64(Test.IsStrict ? 0 : 1));
   }
 
+  /// How many steps from `First` stay below `End`. All three are small, and `First` is below `End`.
+  Value *stepsBetween(Value *First, Value *End, Value *Step) {
+    require(Builder.CreateIsNotNull(Step));
+    Type *Int = Builder.getInt32Ty();
+    Value *Room = Builder.CreateSub(Builder.CreateSub(End, First), Builder.getInt64(1));
+    Value *Divisor = Builder.CreateBinaryIntrinsic(Intrinsic::umax, Builder.CreateTrunc(Step, Int),
+                                                   Builder.getInt32(1));
+    // Frozen, it is a plain value to the analyses, which shy away from a division.
+    return Builder.CreateZExt(
+        Builder.CreateFreeze(Builder.CreateUDiv(Builder.CreateTrunc(Room, Int), Divisor)),
+        Builder.getInt64Ty());
+  }
+
   /// The sequence `S` if it counts up by a constant from one iteration to the next.
   [[nodiscard]] const SCEVAddRecExpr *asRising(const SCEV *S) const {
     const auto *Sequence = dyn_cast<SCEVAddRecExpr>(S);
@@ -126,21 +169,12 @@ private:
     const SCEVAddRecExpr *Start = asRising(SE.getMinusSCEV(Test->Left->getStart(), Stride));
     if (!Start)
       return nullptr;
-    Value *One = Builder.getInt64(1);
     Value *Step = small(Stride);
     Value *End = endOf(*Test);
     Value *First = small(Start->getStart());
     Value *Final = finalValueOf(*Start);
-    require(Builder.CreateIsNotNull(Step));
     require(Builder.CreateICmpULT(Final, End));
-    // Frozen, it is a plain value to the analyses, which shy away from a division.
-    Value *Last = Builder.CreateFreeze(Builder.CreateUDiv(
-        Builder.CreateTrunc(Builder.CreateSub(Builder.CreateSub(End, First), One),
-                            Builder.getInt32Ty()),
-        Builder.CreateBinaryIntrinsic(Intrinsic::umax,
-                                      Builder.CreateTrunc(Step, Builder.getInt32Ty()),
-                                      Builder.getInt32(1))));
-    Last = Builder.CreateZExt(Last, Builder.getInt64Ty());
+    Value *Last = stepsBetween(First, End, Step);
     require(Builder.CreateICmpULT(Builder.CreateAdd(Final, Builder.CreateMul(Last, Step)), End));
     foldEntryTest();
     return Last;
@@ -171,11 +205,14 @@ private:
 
 } // namespace
 
+void countRunTimeSteps(Draft &D) { TripCounter(D, D.loop()).countSteps(); }
+
 void equalizeInnerTrips(Draft &D) {
   // Each change ends the references to all loops.
   for (bool Again = true; Again;) {
     const auto Nest = D.loop().getLoopsInPreorder();
-    Again = any_of(drop_begin(Nest), [&](Loop *Inner) { return Equalizer(D, *Inner).run(); });
+    Again =
+        any_of(drop_begin(Nest), [&](Loop *Inner) { return TripCounter(D, *Inner).equalize(); });
   }
 }
 

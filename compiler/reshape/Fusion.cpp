@@ -183,7 +183,7 @@ private:
 
   /// Of two loops, both have to run. Of more, any may be left out, at the price of a test.
   void emitFusedLoop(BasicBlock &Original) {
-    constexpr uint64_t MinRounds = 12;
+    constexpr uint64_t MinRounds = 24;
     Builder.SetInsertPoint(Scouted);
     Value *Running = Builder.getInt32(0);
     for (const Part &P : Parts)
