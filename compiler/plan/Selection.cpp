@@ -19,10 +19,31 @@ constexpr const char *PassName = "weft";
 constexpr double MinGain = 1.3;
 /// More for a loop that is split, whose stages overlap less well than its parts did.
 constexpr double MinGainIfSplit = 1.5;
+/// And for a loop that mostly gathers: scalar code spreads such loads over all of the processor's
+/// ports, while lanes queue for those that take vectors apart and put them together.
+constexpr double MinGainIfGathering = 2.5;
 /// An outer loop must beat the plans inside it by this much.
 constexpr double MinGainOverInner = 1.1;
 
-bool gainsEnough(const Candidate &C) { return C.Gain >= (C.Ordered ? MinGainIfSplit : MinGain); }
+/// Whether the loop has no branch, and half of its time on lanes goes to loads at computed
+/// addresses.
+bool mostlyGathers(const Candidate &C) {
+  constexpr double CyclesPerGather = 1.2;
+  const Spmd &Lanes = *C.OnLanes.Parallel;
+  const auto Gathers = count_if(Lanes.Groups, [&](const auto &Entry) {
+    const AccessGroup &G = Entry.second;
+    return G.How == AccessGroup::Kind::Rows && !G.isStore() && G.Members.size() == 1 &&
+           Lanes.Values.of(getLoadStorePointerOperand(G.Place)).isVarying();
+  });
+  return C.Copy->Source.getNumBlocks() == 1 &&
+         CyclesPerGather * static_cast<double>(Gathers) >= C.OnLanes.Cost / 2;
+}
+
+bool gainsEnough(const Candidate &C) {
+  if (mostlyGathers(C))
+    return C.Gain >= MinGainIfGathering;
+  return C.Gain >= (C.Ordered ? MinGainIfSplit : MinGain);
+}
 
 class Selector {
 public:
