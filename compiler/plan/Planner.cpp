@@ -5,9 +5,11 @@
 #include "lanes/MathCalls.h"
 #include "plan/Guard.h"
 #include "plan/Regions.h"
+#include "prepare/Dimensions.h"
 #include "prepare/Errno.h"
 #include "reshape/Cycles.h"
 #include "reshape/Flatten.h"
+#include "reshape/InnerSums.h"
 #include "reshape/Scans.h"
 #include "simd/SimdCalls.h"
 #include "support/Collectives.h"
@@ -136,6 +138,8 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
   P.Parallel.NeedsLockstep = Why.NeedsLockstep || !P.Parallel.Relays.empty() ||
                              any_of(instructions(P.Parallel.function()), isErrnoStore);
   P.Parallel.MaxWidth = Why.MaxWidth;
+  const std::string Held =
+      Why.NeedsLockstep || D.Path || P.Before || P.After ? "" : holdInnerSums(P.Parallel);
 
   const size_t Tests = guardTests(D, S.Memory, Why, Why.MaxWidth).size();
   if (Obstacle TooMany = screenTests(Tests))
@@ -153,7 +157,7 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
       describe(D, P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
       describeCompaction(*Result.OnLanes.Parallel, Result.OnLanes.Width) +
-      describeSimdCalls(P.Parallel.function());
+      describeSimdCalls(P.Parallel.function()) + Held + describeDimensions(D);
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};

@@ -6,6 +6,7 @@
 #include "plan/Provisos.h"
 #include "prepare/Calls.h"
 #include "prepare/Counting.h"
+#include "prepare/Dimensions.h"
 #include "prepare/Errno.h"
 #include "prepare/Exits.h"
 #include "prepare/Invariants.h"
@@ -71,6 +72,8 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
   if (Obstacle Why = screenBody(D))
     return Why;
   hoistInvariants(D, Speculate);
+  if (Speculate && How == Pace::Lockstep && !D.Path && D.isStillLoop())
+    unrollDimensions(D);
   if (!D.isStillLoop())
     return notALoop();
   requireErrnoUnseen(D);

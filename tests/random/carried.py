@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from accesses import any_subscript, counted_loops, gathered, scalar_of
 from c_types import I8, I32, I64, INTEGERS, REALS, U32, U64, Scalar
-from expressions import condition, expression, leaf, literal, masked, update
+from expressions import condition, expression, leaf, literal, masked, parameter, update
 from model import Cell, Lines, Loop, Scope, Variable
 from statements import assignment, keep
 from subscripts import constant, within
@@ -150,6 +150,23 @@ def histogram(scope: Scope) -> Lines | None:
         return None
     lines, statement = shared_update(scope, scope.some_type(), "+")
     return [*lines, statement]
+
+
+def over_dimensions(scope: Scope) -> Lines | None:
+    """Loops that mostly run three times, fill a local array, and add it to the same elements."""
+    if scope.in_callee or scope.pledged:
+        return None
+    nest, kind = scope.nest, scope.rng.choice(REALS)
+    local, count, counter = nest.fresh("part"), nest.fresh("dims"), nest.fresh("e")
+    uniform = parameter(scope, I32).text
+    total = scope.access(Cell(nest.add_array("h", kind, written=True), within(counter, 0, 2)))
+    header = f"for (int {counter} = 0; {counter} < {count}; {counter}++)"
+    return [
+        f"{kind.name} {local}[3];",
+        f"int {count} = {uniform} > 5 ? {uniform} - 6 : 3;",
+        f"{header} {local}[{counter}] = {expression(scope, kind, 1).text} + {counter};",
+        f"{header} {total} += {local}[{counter}];",
+    ]
 
 
 def synchronized(scope: Scope) -> Lines | None:

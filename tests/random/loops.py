@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from accesses import add_table, counted_loops, gathered, look_up, some_element
+from accesses import add_table, counted_loops, gathered, look_up, new_output, some_element
 from c_types import I32, I64, U8, U32
 from directives import apply_directive, choose_directive, simd
-from expressions import condition, expression, masked
+from expressions import condition, expression, masked, update
 from model import Cell, Fill, Lines, Loop, Scope
 from statements import block, statements, store
 from subscripts import CALLS, Index, constant, named, within
@@ -215,3 +215,20 @@ def short_loop(scope: Scope) -> Lines | None:
         lines.append(f"int {end.text} = {masked(scope, 7)};")
     header, inner = upward(loop, end)
     return lines + finish(loop, header, block(inner, scope.pick(0, 1, 2)))
+
+
+def inner_sum(scope: Scope) -> Lines | None:
+    """An element that is set, and then updated in some rounds of an inner loop."""
+    if scope.in_callee or len(scope.loops) >= 3:
+        return None
+    kind = scope.some_type()
+    element = scope.access(new_output(scope, kind))
+    loop, end = Loop(scope.nest.fresh("c"), scope), within(scope.nest.fresh("count"), 0, 15)
+    loop.width = constant(15)
+    lines = [
+        f"{element} = {expression(scope, kind).text};",
+        f"int {end.text} = {masked(scope, 15)};",
+    ]
+    header, inner = upward(loop, end)
+    test, then, _ = condition(inner)
+    return lines + finish(loop, header, [f"if ({test}) {update(then, element, kind, '+')}"])
