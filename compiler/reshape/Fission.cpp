@@ -135,12 +135,13 @@ void Fission::assign() {
     Phases[I] = Phase::After;
   // Ordered work goes first if less has to go with it that way. What goes first is closed under
   // "needs" and what goes last under "is needed by", so the two cannot meet.
+  const bool MayBeAbandoned = any_of(Body, [](const Instruction *I) { return abandons(*I); });
   for (Instruction *I : Ordered.keys()) {
     if (Phases[I] != Phase::Parallel)
       continue;
     const InstructionSet Needed = closure({I}, Backward);
     const InstructionSet Needing = closure({I}, Forward);
-    const bool GoesFirst = 2 * weightOf(Needed) < weightOf(Needing);
+    const bool GoesFirst = !MayBeAbandoned && 2 * weightOf(Needed) < weightOf(Needing);
     for (const Instruction *Member : GoesFirst ? Needed : Needing)
       Phases[Member] = GoesFirst ? Phase::Before : Phase::After;
   }
