@@ -185,9 +185,11 @@ private:
 
   /// By objects and types alone, since offsets and `restrict` scopes differ between iterations.
   bool mayCollide(Instruction &Earlier, Instruction &Access) {
-    const auto AnywhereNear = [](Instruction &I) {
+    const auto AnywhereNear = [&](Instruction &I) {
       AAMDNodes Tags;
-      Tags.TBAA = I.getMetadata(LLVMContext::MD_tbaa);
+      // A store may give memory that the earlier loop is done with another type.
+      if (!Access.mayWriteToMemory())
+        Tags.TBAA = I.getMetadata(LLVMContext::MD_tbaa);
       return MemoryLocation::getBeforeOrAfter(getLoadStorePointerOperand(&I), Tags);
     };
     if (!Earlier.mayWriteToMemory() && !Access.mayWriteToMemory())

@@ -120,7 +120,14 @@ const Loop *loopThatClangWidens(Function &F, FunctionAnalysisManager &Analyses) 
   constexpr double MinGain = 1.5;
   constexpr unsigned MinTrips = 16;
   ScalarEvolution &SE = Analyses.getResult<ScalarEvolutionAnalysis>(F);
-  for (Loop *L : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
+  const SmallVector<Loop *, 4> Loops = Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder();
+  // A function that is little but one loop may be called for a few iterations, and then the jump
+  // to its version would show.
+  if (Loops.size() == 1 && SE.getSmallConstantTripCount(Loops.front()) == 0 &&
+      none_of(instructions(F),
+              [](const Instruction &I) { return isa<CallBase>(I) && !isa<IntrinsicInst>(I); }))
+    return nullptr;
+  for (Loop *L : Loops) {
     const std::optional<ClangForecast> Forecast = forecastClangVectorizer(*L, Analyses);
     if (!Forecast || Forecast->Gain < MinGain || directivesOf(*L).Synthetic)
       continue;

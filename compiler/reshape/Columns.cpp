@@ -29,7 +29,7 @@ public:
 
   bool isLegal() { return follow(Allocation, {}) && findColumns(); }
 
-  /// Innermost loops must walk from record to record, and use little of each.
+  /// Loops must walk from record to record, and innermost ones use little of each.
   [[nodiscard]] bool paysOff(const LoopInfo &Loops, ScalarEvolution &SE) const {
     DenseSet<std::pair<const Loop *, int64_t>> Walked;
     SmallPtrSet<const Loop *, 8> Walks;
@@ -37,12 +37,16 @@ public:
     for (const Touch &T : Touches) {
       const Loop *L = Loops.getLoopFor(T.I->getParent());
       const SCEV *Address = SE.getSCEV(T.Pointer);
-      if (!L || !L->isInnermost() || SE.isLoopInvariant(Address, L))
+      while (L && SE.isLoopInvariant(Address, L))
+        L = L->getParentLoop();
+      if (!L)
         continue;
       const auto *Walk = dyn_cast<SCEVAddRecExpr>(Address);
-      const auto *Step = Walk ? dyn_cast<SCEVConstant>(Walk->getOperand(1)) : nullptr;
+      const auto *Step = Walk ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE)) : nullptr;
       if (!Step || Step->getAPInt().abs() != RecordBytes)
         return false;
+      if (!L->isInnermost())
+        continue;
       Walks.insert(L);
       Used += Walked.insert({L, fieldOf(T)}).second ? T.Bytes : 0;
     }

@@ -1,7 +1,7 @@
 #include "reshape/Copies.h"
 
 #include "prepare/Screen.h"
-#include "source/Directives.h"
+#include "source/Record.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -28,8 +28,12 @@ bool isTemporary(const Value *Pointer) {
          });
 }
 
-/// The type tag that all members of the struct have, if they agree.
+/// The type tag that all members of the struct have, if they agree. Clang lists them even for a
+/// struct in a union, where they promise nothing.
 MDNode *memberTag(const MemCpyInst &Copy) {
+  if (const std::optional<Record> &Source = Record::current();
+      !Source || Source->UsesStructsInUnions)
+    return nullptr;
   // Each member has an offset, a size and a tag.
   const MDNode *Members = Copy.getMetadata(LLVMContext::MD_tbaa_struct);
   if (!Members || Members->getNumOperands() < 3)

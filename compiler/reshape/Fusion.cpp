@@ -82,7 +82,7 @@ private:
   void noteCounter(PHINode &Phi, const BasicBlock *Preheader, ScalarEvolution &SE) {
     auto *Start = dyn_cast<ConstantInt>(Phi.getIncomingValueForBlock(Preheader));
     const auto *Walk = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(&Phi));
-    if (Start && Walk && Walk->getLoop()->getHeader() == Phi.getParent() &&
+    if (Start && Walk && Walk->isAffine() && Walk->getLoop()->getHeader() == Phi.getParent() &&
         isa<SCEVConstant>(Walk->getOperand(1)))
       Counters[&Phi] = {Start, cast<SCEVConstant>(Walk->getOperand(1))->getValue()};
   }
@@ -101,7 +101,8 @@ private:
 
   void copy(Instruction &I) {
     Instruction *Copy = I.clone();
-    Copy->dropUnknownNonDebugMetadata({LLVMContext::MD_tbaa, LLVMContext::MD_fpmath});
+    // Types do not keep a store behind an earlier loop's access, since it may change them.
+    Copy->dropUnknownNonDebugMetadata({LLVMContext::MD_fpmath});
     Copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
     for (Use &Operand : Copy->operands())
       Operand = copyOf(Operand);

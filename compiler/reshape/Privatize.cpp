@@ -100,8 +100,9 @@ std::optional<Written> certainWrite(const Draft &D, const Reference &R) {
     return Written{{R.Offset, SE.getAddExpr(R.Offset, Size)}, R.I};
   // An inner loop that fills consecutive elements, one in each of its iterations.
   const auto *Walk = dyn_cast<SCEVAddRecExpr>(R.Offset);
-  if (!Walk || Walk->getLoop() == &L || !SE.isLoopInvariant(Walk->getStart(), &L) ||
-      !isa<SCEVConstant>(Size) || SE.getAbsExpr(Walk->getOperand(1), false) != Size)
+  if (!Walk || !Walk->isAffine() || Walk->getLoop() == &L ||
+      !SE.isLoopInvariant(Walk->getStart(), &L) || !isa<SCEVConstant>(Size) ||
+      SE.getAbsExpr(Walk->getOperand(1), false) != Size)
     return std::nullopt;
   const Loop &Inner = *Walk->getLoop();
   const SCEV *Count = SE.getBackedgeTakenCount(&Inner);

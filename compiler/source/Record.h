@@ -73,6 +73,9 @@ public:
   llvm::StringRef nameAt(NameRole Role, Position At) const;
   bool hasNames() const { return !Texts.empty(); }
 
+  /// Whether some expression names a struct inside a union, which may be read as another type.
+  bool UsesStructsInUnions = false;
+
 private:
   using Key = std::tuple<unsigned, unsigned, unsigned>;
   static Key keyOf(Position At) { return {At.File, At.Line, At.Column}; }

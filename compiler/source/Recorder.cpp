@@ -319,6 +319,11 @@ private:
     else if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(&E))
       push(Default->getExpr(), Around);
 
+    if (const auto *Member = dyn_cast<MemberExpr>(&E))
+      if (const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl()))
+        Into.UsesStructsInUnions |= Field->getParent()->isUnion() &&
+                                    Context.getBaseElementType(Field->getType())->isRecordType();
+
     const Expr *Target = targetOf(E);
     if (Target && Context.getLangOpts().OpenMP && Target->getType()->hasFloatingRepresentation())
       recordUpdate(E, *Target, Around);

@@ -11,7 +11,7 @@ void orbits(int n, const float *start, float *end) {
 }
 
 void blend(int n, const float *a, float *b) {
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < 203; i++)
     b[i] = a[i] * 1.37f + b[i] * b[i];
 }
 
@@ -29,4 +29,11 @@ unsigned digest(void) {
     hash = hash * 31 + bits;
   }
   return hash;
+}
+
+int perhaps_short(int n, const int *a) {
+  int sum = 0;
+  for (int i = 0; i < n; i++)
+    sum += a[i];
+  return sum;
 }
