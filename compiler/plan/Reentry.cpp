@@ -1,6 +1,7 @@
 #include "plan/Reentry.h"
 
 #include "plan/CallSite.h"
+#include "plan/FirstTurn.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -25,7 +26,7 @@ Reentry::Reentry(LoopPlans &P) : Source(*P.Source) {
     Builder.SetInsertPoint(&Again->front());
     for (PHINode &Phi : Header->phis()) {
       PHINode *Current = Builder.CreatePHI(Phi.getType(), 2);
-      Variables[&Phi] = {Current, Phi.getIncomingValueForBlock(Again)};
+      Variables[&Phi] = Current;
       Current->addIncoming(Phi.getIncomingValueForBlock(Again), Before);
       Current->addIncoming(Phi.getIncomingValueForBlock(Latch), Return);
       Phi.setIncomingValueForBlock(Again, Current);
@@ -122,29 +123,13 @@ void Reentry::close() {
   BasicBlock *Start = SplitBlockPredecessors(Header, Entries.getArrayRef(), ".turn");
   IRBuilder<> Builder(Start->getTerminator());
   auto Iterations = [&](uint64_t Count) { return Builder.getInt64(Count * Unit); };
-  Value *Progress = distance(Builder, Variables[Path->Counter].first,
-                             Path->Counter->getIncomingValueForBlock(Start));
+  Value *Progress =
+      distance(Builder, Variables[Path->Counter], Path->Counter->getIncomingValueForBlock(Start));
   Value *Turn = Builder.CreateSelect(Builder.CreateICmpUGE(Progress, Iterations(Worthwhile)),
                                      Iterations(ShortestTurn), TurnIfFruitless);
-  if (FirstTurn == 0) {
-    TurnIfFruitless->addIncoming(Iterations(ShortestTurn), Before);
-  } else {
-    BasicBlock *Resumed = std::exchange(Start, SplitBlock(Start, Start->getTerminator()));
-    Builder.SetInsertPoint(&Start->front());
-    auto Merge = [&](Value *FromDraft, Value *AtFirst) {
-      PHINode *Phi = Builder.CreatePHI(AtFirst->getType(), 2);
-      Phi->addIncoming(FromDraft, Resumed);
-      Phi->addIncoming(AtFirst, Before);
-      return Phi;
-    };
-    for (auto &[Phi, Values] : Variables) {
-      Phi->setIncomingValueForBlock(Start,
-                                    Merge(Phi->getIncomingValueForBlock(Start), Values.second));
-      Values.first->removeIncomingValue(Before);
-    }
-    Turn = Merge(Turn, Iterations(FirstTurn));
-    Before->getTerminator()->replaceSuccessorWith(Again, Start);
-  }
+  TurnIfFruitless->addIncoming(Iterations(std::max(FirstTurn, ShortestTurn)), Before);
+  if (FirstTurn != 0)
+    runFirstTurnInCopy(Source, *Before, *Again, Variables, *Path->Counter, Path->Step, FirstTurn);
   stopAfter(Turn, *Start);
   Builder.SetInsertPoint(Return->getTerminator());
   TurnIfFruitless->addIncoming(

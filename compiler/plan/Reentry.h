@@ -6,7 +6,7 @@
 //           the original loop, for a number of iterations; then goto again
 //
 // That number grows while the draft gets nowhere, so a loop that often strays costs little more
-// than before. A search starts in the original loop, where it may end before lanes would pay.
+// than before. A search starts in a copy of the loop, where it may end before lanes would pay.
 
 #include "lanes/Strips.h"
 #include "plan/Selection.h"
@@ -35,8 +35,8 @@ private:
   std::optional<Trace> Path;
   /// In iterations: the original loop's first and shortest turns, and what the draft must get done.
   uint64_t FirstTurn = 0, ShortestTurn = 1, Worthwhile = 1;
-  /// For each variable of the loop, its values at `Again` and before the loop.
-  MapVector<PHINode *, std::pair<PHINode *, Value *>> Variables;
+  /// For each variable of the loop, its value at `Again`.
+  MapVector<PHINode *, PHINode *> Variables;
   PHINode *TurnIfFruitless = nullptr;
 };
 

@@ -135,8 +135,9 @@ Obstacle countIterations(Draft &D) {
       }))
     return refuseUncounted(D, Exiting);
 
-  D.RunsToEnd =
-      Exiting.size() == 1 && Exiting.front() == D.loop().getLoopLatch() && leavesOnlyState(D);
+  D.RunsToEnd = Exiting.size() == 1 && Exiting.front() == D.loop().getLoopLatch() &&
+                D.loop().getExitBlock() && Draft::isUsualExit(*D.loop().getExitBlock()) &&
+                leavesOnlyState(D);
   IRBuilder<> Builder(D.guardEnd());
   const SCEV *Count = SE.getNoopOrZeroExtend(BackEdges, Builder.getInt64Ty());
   if (D.RunsToEnd)

@@ -130,6 +130,14 @@ void Draft::copy(ArrayRef<Instruction *> Context) {
       Origins[&Parameter] = Phi;
     }
   remapInstructionsInBlocks(Blocks, Copies);
+  if (Instruction *BackEdge = cast<BasicBlock>(Copies[Where.Latch])->getTerminator();
+      is_contained(successors(Where.Latch), Where.Exit)) {
+    // The call keeps this way out from being merged with any other.
+    Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "finished", &F));
+    Builder.CreateIntrinsic(Intrinsic::sideeffect, {});
+    Builder.CreateBr(End);
+    BackEdge->replaceSuccessorWith(End, Builder.GetInsertBlock());
+  }
 
   SmallVector<Value *> Phis;
   SmallVector<Value *> Initial;
@@ -233,6 +241,11 @@ bool Draft::isNested(const Instruction &I) const { return loops().getLoopDepth(I
 
 void Draft::markUnchanging(LoadInst &Load) {
   Load.setMetadata(UnchangingTag, MDNode::get(Load.getContext(), {}));
+}
+
+bool Draft::isUsualExit(const BasicBlock &Exit) {
+  return PatternMatch::match(&*Exit.getFirstNonPHIIt(),
+                             PatternMatch::m_Intrinsic<Intrinsic::sideeffect>());
 }
 
 bool Draft::neverRuns(const Instruction &I) { return I.hasMetadata(NeverRunsTag); }

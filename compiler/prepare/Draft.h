@@ -62,6 +62,9 @@ public:
   /// Whether `I` is inside a loop that is nested in this one.
   [[nodiscard]] bool isNested(const Instruction &I) const;
 
+  /// Whether a draft's loop that leaves to `Exit` has left as the original's latch does.
+  static bool isUsualExit(const BasicBlock &Exit);
+
   /// Records that `Load` was moved in the belief that nothing in the loop writes what it reads.
   static void markUnchanging(LoadInst &Load);
   static bool isUnchanging(const Instruction &I);

@@ -23,8 +23,8 @@ public:
     BasicBlock *End = nullptr;
     for (const Way &W : Ways) {
       BasicBlock *Outside = W.Branch->getSuccessor(W.IfTrue ? 0 : 1);
-      if (!isa<UnreachableInst>(Outside->getTerminator())) {
-        End = Outside;
+      if (!isa<UnreachableInst>(Outside->getFirstNonPHIIt())) {
+        End = End && isa<UnreachableInst>(Outside->getTerminator()) ? End : Outside;
         mark(W);
       }
       W.Branch->setCondition(W.Counted ? W.Counted

@@ -33,7 +33,7 @@ public:
         (Result.Cut.empty() && !isa<SCEVCouldNotCompute>(SE.getBackedgeTakenCount(&L))))
       return std::nullopt;
     Result.MayEndSoon = mayEndSoon();
-    return Result;
+    return Result.MayEndSoon && !L.isInnermost() ? std::nullopt : std::optional(Result);
   }
 
 private:

@@ -26,6 +26,21 @@ bool mayRunBefore(const Flow &Order, const Instruction &I, ArrayRef<Instruction 
   return any_of(Others, [&](const Instruction *Other) { return !Order.precedes(*Other, I); });
 }
 
+/// Some operations have a range only for the operands that the original gives them, as counting
+/// zeros and converting to an integer have. With others their result must still be some number.
+void settle(Instruction &I) {
+  using namespace PatternMatch;
+  if (match(&I, m_CombineOr(
+                    m_Intrinsic<Intrinsic::abs>(),
+                    m_CombineOr(m_Intrinsic<Intrinsic::ctlz>(), m_Intrinsic<Intrinsic::cttz>())))) {
+    I.setOperand(1, ConstantInt::getFalse(I.getContext()));
+  } else if (I.getType()->isIntegerTy() && !isa<LoadInst, PHINode>(I) &&
+             canCreatePoison(cast<Operator>(&I))) {
+    auto *Frozen = new FreezeInst(&I, "", std::next(I.getIterator()));
+    I.replaceUsesWithIf(Frozen, [&](const Use &U) { return U.getUser() != Frozen; });
+  }
+}
+
 /// Makes safe what runs before it is known that its iteration does.
 class Screener {
 public:
@@ -49,6 +64,9 @@ public:
             {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
              I->getContext().getMDKindID(Draft::UnchangingTag)});
       }
+    for (Instruction *I : Early)
+      if (Garbage.contains(I))
+        settle(*I);
     D.changed();
     for (Instruction *I : Early) {
       const auto *Call = dyn_cast<CallBase>(I);

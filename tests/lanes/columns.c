@@ -72,6 +72,17 @@ KERNEL double picked(int n, int steps, const double *in) {
   return sum;
 }
 
+double picked_outside_a_loop(int n, int steps, const double *in) {
+  Body *b = calloc(n + 1, sizeof *b);
+  SIMULATE(b);
+  for (int i = 0; i < n; i++)
+    for (int step = 0; step < steps; step++)
+      b[i * i % n].speed += in[step];
+  sum += b[0].speed;
+  free(b);
+  return sum;
+}
+
 PLAIN int main(void) {
   static double in[ROOM];
   FILL(in, REAL());
