@@ -127,6 +127,9 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
   Result.Ordered = S.whatIsOrdered();
   const uint64_t Room = S.roomInArrays();
 
+  // Such as the inner loop of an insertion sort, which is used on short arrays.
+  if (!Choices.Force && D.Path && D.Path->MayEndSoon && Why.NeedsLockstep)
+    return Refusal{"NotProfitable", "it shifts an array until some point, which is likely near"};
   std::optional<SmallVector<Stream>> Streams = streamsOf(D);
   if (!Streams)
     return Refusal{"EarlyExit", "it may leave early, and lanes would read past that point"};

@@ -30,6 +30,13 @@ float dot(int n, const float *a, const float *b) {
   return sum;
 }
 
+void insert(int *a, int j, int x) {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: it shifts an array
+  for (; j > 0 && a[j - 1] > x; j--)
+    a[j] = a[j - 1];
+  a[j] = x;
+}
+
 int length(const int *next) {
   int hops = 0;
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: Weft cannot work out the number of iterations
