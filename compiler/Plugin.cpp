@@ -1,7 +1,9 @@
 // Hooks Weft into the optimization pipeline of the compiler that loads it.
 
 #include "Pipeline.h"
+#include "lanes/WideMasks.h"
 #include "link/Deferral.h"
+#include "prepare/Calls.h"
 #include "simd/Clones.h"
 #include "source/Directives.h"
 #include "source/Print.h"
@@ -64,6 +66,13 @@ struct DeferredInliner : PassInfoMixin<DeferredInliner> {
   }
 };
 
+struct WideMasks : PassInfoMixin<WideMasks> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    return isMadeByWeft(F) && widenMasks(F, Analyses) ? PreservedAnalyses::none()
+                                                      : PreservedAnalyses::all();
+  }
+};
+
 Pipeline pipelineAtLink(bool InliningFollows) {
   Options Choices;
   Choices.When = Options::Step::AtLink;
@@ -95,6 +104,11 @@ void registerPasses(PassBuilder &Builder) {
   });
   // This point is in every compile step, and in the link step of ThinLTO.
   Builder.registerOptimizerEarlyEPCallback(addAfterInlining);
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel /*Level*/, ThinOrFullLTOPhase Phase) {
+        if (Phase == ThinOrFullLTOPhase::None || Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
+          Passes.addPass(createModuleToFunctionPassAdaptor(WideMasks()));
+      });
   // Full LTO has no point for a module pass between its inliner and its vectorizer.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {

@@ -10,6 +10,7 @@
 #include "reshape/Cycles.h"
 #include "reshape/Flatten.h"
 #include "reshape/InnerSums.h"
+#include "reshape/Pairs.h"
 #include "reshape/Scans.h"
 #include "simd/SimdCalls.h"
 #include "support/Collectives.h"
@@ -141,8 +142,12 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
   P.Parallel.NeedsLockstep = Why.NeedsLockstep || !P.Parallel.Relays.empty() ||
                              any_of(instructions(P.Parallel.function()), isErrnoStore);
   P.Parallel.MaxWidth = Why.MaxWidth;
-  const std::string Held =
-      Why.NeedsLockstep || D.Path || P.Before || P.After ? "" : holdInnerSums(P.Parallel);
+  std::string Held;
+  if (!Why.NeedsLockstep && !D.Path && !P.Before && !P.After) {
+    Held = holdInnerSums(P.Parallel);
+    if (hoistOutOfPairLoops(P.Parallel))
+      Held += "; loads move out of an inner loop that skips one iteration";
+  }
 
   const size_t Tests = guardTests(D, S.Memory, Why, Why.MaxWidth).size();
   if (Obstacle TooMany = screenTests(Tests))

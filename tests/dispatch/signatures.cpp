@@ -13,8 +13,8 @@
 
 // CHECK-DAG: triple{{.*}}.avx2
 APART inline void triple(int n, int *a) {
-  for (int i = 0; i < n; i++)
-    a[i] *= 3;
+  for (int i = 0; i < 199; i++)
+    a[i] *= n;
 }
 
 #ifdef SECOND
@@ -22,21 +22,21 @@ void second(int n, int *a) { triple(n, a); }
 #else
 
 struct Large {
-  int values[40];
+  int values[200];
 };
 
 // CHECK-DAG: byValue{{.*}}.avx2
 APART Large byValue(Large in, int n, signed char step) {
-  for (int i = 0; i < n; i++)
-    in.values[i] += step;
+  for (int i = 0; i < 199; i++)
+    in.values[i] += step * n;
   return in;
 }
 
 // CHECK-DAG: onStack{{.*}}.avx2
 APART long double onStack(int n, int *a, int b, int c, int d, int e, int f, short g, double h,
                           long double wide) {
-  for (int i = 0; i < n; i++)
-    a[i] += b + c * d - e * f + g;
+  for (int i = 0; i < 199; i++)
+    a[i] += n + b + c * d - e * f + g;
   return wide * h;
 }
 
@@ -54,7 +54,7 @@ APART void throws(int n, int *a) {
 }
 
 int main(int argc, char **) {
-  const int n = 38 + argc;
+  const int n = 198 + argc;
   Large data{{1, 2, 3}};
   std::printf("%La\n", onStack(n, data.values, 1, 2, 3, 4, 5, -6, 0.7, 0.8L));
   const Large changed = byValue(data, n, -3);

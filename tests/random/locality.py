@@ -47,6 +47,20 @@ def product(scope: Scope) -> Lines:
     return [*lines, f"{inner.access(target)} {scope.pick('+', '-')}= {term};", "}", "}", "}"]
 
 
+def pairs(scope: Scope) -> Lines:
+    """Each element meets all others. The result may be the array that is read."""
+    nest, kind = scope.nest, real_type(scope)
+    first, outer, i = counted(scope, nest.parameter("n"))
+    second, inner, j = counted(outer, nest.parameter(scope.pick(*"nnm")))
+    result, total = nest.add_array("o", kind, written=True), nest.fresh("s")
+    source = result if scope.chance(0.15) else nest.add_array("a", kind)
+    term = f"{inner.access(Cell(source, i))} * {inner.access(Cell(source, j))}"
+    target = inner.access(Cell(result, i)) if scope.chance(0.4) else total
+    lines = [first, f"{kind.name} {total} = 0;", second]
+    lines += [f"if ({j.text} != {(i + scope.pick(0, 0, 1)).text}) {target} += {term};", "}"]
+    return [*lines, f"{outer.access(Cell(result, i))} += {total};", "}"]
+
+
 def neighbours(scope: Scope) -> Lines:
     """Sums one after another, which may need each other's results or elements."""
     nest, kind = scope.nest, real_type(scope)
@@ -145,6 +159,7 @@ def swaps(scope: Scope) -> Lines:
 
 # A shape, and how many of the sizes it takes.
 SHAPES: tuple[tuple[Callable[[Scope], Lines], int], ...] = (
+    (pairs, 2),
     (product, 3),
     (neighbours, 1),
     (scratch_records, 1),

@@ -104,5 +104,7 @@ def straying(scope: Scope) -> Lines | None:
     if scope.in_callee or scope.pledged or scope.in_switch or not scope.loops[-1].index:
         return None
     rare = f"{condition(scope)[0]} && {masked(scope, scope.pick(3, 15, 63))} == 1"
+    if scope.chance(0.25):
+        rare = f"{scope.loops[-1].index.text} + 1 == {scope.nest.parameter('m').text}"
     report = f'keep_text("%d\\n", {expression(scope, I32, 1).text});'
     return [f"if ({rare}) {{ {scope.pick('break;', report, f'{report} break;')} }}"]

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace weft {
+
+/// A loop over all the other particles, with `if (j == i) continue`, reads `position[i]` under a
+/// condition, which keeps LLVM from moving the load out of it. Since only one iteration can be
+/// skipped, it is known beforehand whether the load is made, and this moves it. No two iterations
+/// of the kernel may touch one element, and nothing in it may synchronize. Returns whether any has
+/// moved.
+bool hoistOutOfPairLoops(const Kernel &K);
+
+} // namespace weft
