@@ -1,4 +1,5 @@
 #include "lanes/Collectives.h"
+#include "plan/Plan.h"
 
 #include <cmath>
 
@@ -78,7 +79,36 @@ Value *emitFieldToDouble(Emitter &E, Type *Field, Value *Records, unsigned Posit
   return Builder.CreateFSub(Builder.CreateBitCast(Biased, Doubles), Power);
 }
 
+/// Comparing the 64-bit index with a bound tells how many lanes come before it. Their mask can then
+/// be made in 32 bits, which spares packing it. The index is never negative, and does not wrap.
+Value *emitIndexTest(Emitter &E, Instruction &I) {
+  using namespace PatternMatch;
+  CmpPredicate Test;
+  Value *Bound = nullptr;
+  const Function &F = *I.getFunction();
+  if (E.Lanes.Target.HasMaskRegisters || E.Width < 8 ||
+      !F.getAttributes().hasParamAttr(Stage::IndexParameter, Stage::IndexAttribute) ||
+      !match(&I, m_c_ICmp(Test, m_Specific(F.getArg(Stage::IndexParameter)), m_Value(Bound))) ||
+      !E.shapeOf(Bound).isUniform() || !Bound->getType()->isIntegerTy(64) ||
+      E.shapeOf(F.getArg(Stage::IndexParameter)) != Shape::strided(1) || ICmpInst::isEquality(Test))
+    return nullptr;
+  IRBuilder<> &Builder = E.Builder;
+  Value *First = E.held(F.getArg(Stage::IndexParameter));
+  Value *Limit = E.held(Bound);
+  Value *Distance = Builder.CreateBinaryIntrinsic(Intrinsic::umin, Builder.CreateSub(Limit, First),
+                                                  Builder.getInt64(E.Width));
+  Value *Lane = Builder.CreateSelect(
+      Builder.CreateICmp(ICmpInst::isSigned(Test) ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, Limit,
+                         First),
+      Builder.getInt32(-1), Builder.CreateTrunc(Distance, Builder.getInt32Ty()));
+  return Builder.CreateICmp(ICmpInst::getSignedPredicate(Test),
+                            ramp(Builder, Builder.getInt32(0), 1, E.Width),
+                            splat(Builder, Lane, E.Width));
+}
+
 Value *emitVector(Emitter &E, Instruction &I) {
+  if (Value *Mask = emitIndexTest(E, I))
+    return Mask;
   if (auto *Call = dyn_cast<CallBase>(&I))
     return collectiveOf(I) ? emitCollective(E, *Call) : emitCall(E, *Call);
   if (isa<UIToFPInst>(I) && I.getType()->isDoubleTy())

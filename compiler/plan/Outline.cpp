@@ -137,6 +137,8 @@ private:
         Returned.empty() ? Builder.getVoidTy() : StructType::get(Builder.getContext(), Returned);
     S.Code = std::make_unique<Scratch>(FunctionType::get(Result, Parameters, false), "weft.stage",
                                        D.function(), D.analyses());
+    S.function().addParamAttr(Stage::IndexParameter,
+                              Attribute::get(Builder.getContext(), Stage::IndexAttribute));
   }
 
   Value *slotOf(AllocaInst &Buffer) {

@@ -15,6 +15,8 @@ namespace weft {
 /// `slot` is the iteration's position in its strip. The variables on its stack are its own.
 struct Stage {
   static constexpr unsigned IndexParameter = 0, SlotParameter = 1, FirstCarried = 2;
+  /// Tells the index from the first parameter of a callee.
+  static constexpr StringLiteral IndexAttribute = "weft-index";
 
   std::unique_ptr<Scratch> Code;
   /// The draft's variables that it takes from the previous iteration and returns for the next.
