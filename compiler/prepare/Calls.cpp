@@ -92,7 +92,7 @@ void reduceToScalars(const Scratch &Code) {
     HasSwitch |= isa<SwitchInst>(I);
     HasVectors |= isSmallVector(I.getType()) ||
                   any_of(I.operands(), [](Value *V) { return isSmallVector(V->getType()); });
-    if (isHint(I))
+    if (isHint(I) && !Draft::marksUsualExit(I))
       I.eraseFromParent();
     else if (auto *Block = dyn_cast<MemIntrinsic>(&I))
       splitSmallBlock(*Block);

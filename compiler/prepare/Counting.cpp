@@ -136,7 +136,8 @@ Obstacle countIterations(Draft &D) {
     return refuseUncounted(D, Exiting);
 
   D.RunsToEnd = Exiting.size() == 1 && Exiting.front() == D.loop().getLoopLatch() &&
-                D.loop().getExitBlock() && Draft::isUsualExit(*D.loop().getExitBlock()) &&
+                D.loop().getExitBlock() &&
+                Draft::marksUsualExit(*D.loop().getExitBlock()->getFirstNonPHIIt()) &&
                 leavesOnlyState(D);
   IRBuilder<> Builder(D.guardEnd());
   const SCEV *Count = SE.getNoopOrZeroExtend(BackEdges, Builder.getInt64Ty());

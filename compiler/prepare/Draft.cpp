@@ -7,7 +7,7 @@
 namespace weft {
 namespace {
 
-constexpr StringLiteral NeverRunsTag = "weft.never.runs";
+constexpr StringLiteral NeverRunsTag = "weft.never.runs", UsualExitTag = "weft.usual.exit";
 
 /// What a loop takes from the code around it. Address arithmetic is copied rather than passed, so
 /// that the draft still knows how its inputs are related.
@@ -134,7 +134,8 @@ void Draft::copy(ArrayRef<Instruction *> Context) {
       is_contained(successors(Where.Latch), Where.Exit)) {
     // The call keeps this way out from being merged with any other.
     Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "finished", &F));
-    Builder.CreateIntrinsic(Intrinsic::sideeffect, {});
+    Builder.CreateIntrinsic(Intrinsic::sideeffect, {})
+        ->setMetadata(UsualExitTag, MDNode::get(F.getContext(), {}));
     Builder.CreateBr(End);
     BackEdge->replaceSuccessorWith(End, Builder.GetInsertBlock());
   }
@@ -243,10 +244,7 @@ void Draft::markUnchanging(LoadInst &Load) {
   Load.setMetadata(UnchangingTag, MDNode::get(Load.getContext(), {}));
 }
 
-bool Draft::isUsualExit(const BasicBlock &Exit) {
-  return PatternMatch::match(&*Exit.getFirstNonPHIIt(),
-                             PatternMatch::m_Intrinsic<Intrinsic::sideeffect>());
-}
+bool Draft::marksUsualExit(const Instruction &I) { return I.hasMetadata(UsualExitTag); }
 
 bool Draft::neverRuns(const Instruction &I) { return I.hasMetadata(NeverRunsTag); }
 

@@ -62,8 +62,8 @@ public:
   /// Whether `I` is inside a loop that is nested in this one.
   [[nodiscard]] bool isNested(const Instruction &I) const;
 
-  /// Whether a draft's loop that leaves to `Exit` has left as the original's latch does.
-  static bool isUsualExit(const BasicBlock &Exit);
+  /// Whether `I` starts the block to which the loop leaves as the original's latch does.
+  static bool marksUsualExit(const Instruction &I);
 
   /// Records that `Load` was moved in the belief that nothing in the loop writes what it reads.
   static void markUnchanging(LoadInst &Load);
