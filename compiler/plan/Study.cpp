@@ -155,7 +155,7 @@ Obstacle tryPath(Loop &L, const std::optional<Trace> &Path, const Profiles &Inne
 
 Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisManager &Analyses,
                    function_ref<Obstacle(std::unique_ptr<Draft>)> Accept) {
-  const Obstacle Whole = tryPath(L, std::nullopt, Inner, How, Analyses, Accept);
+  Obstacle Whole = tryPath(L, std::nullopt, Inner, How, Analyses, Accept);
   const std::optional<Trace> Path = Whole ? traceOf(L, Analyses) : std::nullopt;
   if (!Whole || !Path)
     return Whole;
