@@ -44,7 +44,8 @@ std::string describeCarried(const PHINode &Phi) {
     if (!isa<PHINode>(I)) {
       unsigned Line = 0;
       if (const std::string Name = assignedName(*I, &Line); !Name.empty())
-        return "`" + Name + "` (line " + std::to_string(Line) + ")";
+        return "`" + Name + "`" +
+               (Line == 0 ? describeLine(*I) : " (line " + std::to_string(Line) + ")");
       if (!Located && !describeLine(*I).empty())
         Located = I;
     }
