@@ -6,10 +6,6 @@
 namespace weft {
 namespace {
 
-bool isCertain(const Draft &D, const Instruction &I) {
-  return D.dominators().dominates(I.getParent(), D.loop().getLoopLatch());
-}
-
 /// A stage that stops midway would leave values behind in elements that it has not reached.
 bool runsToEnd(const Draft &D, const Evidence &Why) {
   return !D.Path && Why.Watched.empty() && none_of(D.body(), [](const Instruction *I) {
@@ -48,12 +44,12 @@ Vacancies coalesce(const Draft &D, const Dependences &Memory, const Fission &Sta
   for (const Reference &R : Memory.References) {
     auto *Store = dyn_cast<StoreInst>(R.I);
     const auto *Step = dyn_cast_or_null<SCEVConstant>(R.Step);
-    if (!Store || !Store->isSimple() || !RunsLast(*Store) || !isCertain(D, *Store) || !Step ||
+    if (!Store || !Store->isSimple() || !RunsLast(*Store) || !D.isCertain(*Store) || !Step ||
         !R.Whole || R.IsPrivate || !isDeadAfterKernel(R, Memory, Why, RunsLast))
       continue;
     Type *Element = getLoadStoreType(Store);
     const auto *Passed = find_if(Last, [&](Instruction *I) {
-      return Stages.phaseOf(*I) == Phase::Parallel && !RunsLast(*I) && isCertain(D, *I) &&
+      return Stages.phaseOf(*I) == Phase::Parallel && !RunsLast(*I) && D.isCertain(*I) &&
              !Result.contains(I) && CastInst::isBitCastable(I->getType(), Element);
     });
     const SCEV *Start = SE.getAddExpr(R.Base, R.Origin);

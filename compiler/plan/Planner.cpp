@@ -80,7 +80,7 @@ uint64_t shortestSafeCount(const Draft &D) {
     return 1;
   double Certain = 0;
   for (const Instruction *I : D.body())
-    if (D.dominators().dominates(I->getParent(), D.loop().getLoopLatch()))
+    if (D.isCertain(*I))
       Certain += scalarCost(*I);
   return static_cast<uint64_t>(Overhead / std::max(Certain, Overhead / MaxCount));
 }

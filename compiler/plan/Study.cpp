@@ -200,8 +200,7 @@ uint64_t Study::roomInArrays() {
   uint64_t Most = UINT64_MAX;
   for (const Reference &R : Memory.References) {
     const auto *Step = dyn_cast_or_null<SCEVConstant>(R.Step);
-    if (!Step || Step->isZero() || R.IsPrivate || !R.Strides.empty() ||
-        !D.dominators().dominates(R.I->getParent(), D.loop().getLoopLatch()))
+    if (!Step || Step->isZero() || R.IsPrivate || !R.Strides.empty() || !D.isCertain(*R.I))
       continue;
     const ArrayRef<const Value *> Objects = Memory.Aliases.objectsOf(R.Pointer);
     if (uint64_t Bytes = 0;

@@ -244,6 +244,10 @@ void Draft::markUnchanging(LoadInst &Load) {
   Load.setMetadata(UnchangingTag, MDNode::get(Load.getContext(), {}));
 }
 
+bool Draft::isCertain(const Instruction &I) const {
+  return dominators().dominates(I.getParent(), loop().getLoopLatch());
+}
+
 bool Draft::marksUsualExit(const Instruction &I) { return I.hasMetadata(UsualExitTag); }
 
 bool Draft::neverRuns(const Instruction &I) { return I.hasMetadata(NeverRunsTag); }

@@ -61,6 +61,8 @@ public:
 
   /// Whether `I` is inside a loop that is nested in this one.
   [[nodiscard]] bool isNested(const Instruction &I) const;
+  /// Whether every iteration that gets to the latch has run `I`.
+  [[nodiscard]] bool isCertain(const Instruction &I) const;
 
   /// Whether `I` starts the block to which the loop leaves as the original's latch does.
   static bool marksUsualExit(const Instruction &I);

@@ -20,8 +20,7 @@ SmallVector<Instruction *> certainAccesses(const Draft &D) {
   bool MayHaveLeft = false;
   for (Instruction *I : D.body()) {
     MayHaveLeft |= abandons(*I);
-    if ((isa<StoreInst>(I) || (isa<LoadInst>(I) && !MayHaveLeft)) &&
-        D.dominators().dominates(I->getParent(), D.loop().getLoopLatch()))
+    if ((isa<StoreInst>(I) || (isa<LoadInst>(I) && !MayHaveLeft)) && D.isCertain(*I))
       Result.push_back(I);
   }
   return Result;

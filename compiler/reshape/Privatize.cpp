@@ -163,8 +163,7 @@ Value *coverageTest(const Draft &D, Argument &Input, const AllocaInst &Variable,
       continue;
     }
     const std::optional<Written> Certain = certainWrite(D, R);
-    if (IsKept &&
-        !(Certain && D.dominators().dominates(Certain->Done->getParent(), D.loop().getLoopLatch())))
+    if (IsKept && !(Certain && D.isCertain(*Certain->Done)))
       return nullptr;
     if (Certain)
       Writes.push_back(*Certain);

@@ -24,10 +24,6 @@ public:
   }
 
 private:
-  [[nodiscard]] bool isCertain(const Instruction &I) const {
-    return D.dominators().dominates(I.getParent(), D.loop().getLoopLatch());
-  }
-
   [[nodiscard]] ValueSet dependentsOf(PHINode &Phi) const {
     SmallSetVector<Value *, 16> Found;
     Found.insert(&Phi);
@@ -49,7 +45,7 @@ private:
         At = Merge->getIncomingBlock(U)->getTerminator();
       Point = Point ? D.dominators().findNearestCommonDominator(Point, At) : At;
     }
-    while (Point && !isCertain(*Point))
+    while (Point && !D.isCertain(*Point))
       Point = D.dominators().getNode(Point->getParent())->getIDom()->getBlock()->getTerminator();
     return Point && D.isScaffolding(*Point) ? cast<Instruction>(D.Index->getIncomingValue(1))
                                             : Point;
@@ -60,7 +56,7 @@ private:
     auto *I = dyn_cast<Instruction>(V);
     if (!I || Moving.contains(I) || (D.dominators().dominates(I, &Point) && !Dependent.contains(I)))
       return true;
-    if (Dependent.contains(I) || I == &Point || isa<PHINode>(I) || !isCertain(*I) ||
+    if (Dependent.contains(I) || I == &Point || isa<PHINode>(I) || !D.isCertain(*I) ||
         (I->mayReadOrWriteMemory() && !isa<LoadInst>(I) &&
          collectiveOf(*I) != Collective::Decline) ||
         !all_of(I->operand_values(), [&](Value *O) { return gather(O, Point, Dependent, Moving); }))

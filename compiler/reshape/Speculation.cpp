@@ -17,10 +17,6 @@ constexpr StringLiteral StreamTag = "weft.stream";
 
 bool isLeave(const Instruction *I) { return collectiveOf(*I) == Collective::Leave; }
 
-bool isCertain(const Draft &D, const Instruction &I) {
-  return D.dominators().dominates(I.getParent(), D.loop().getLoopLatch());
-}
-
 /// Whether lanes in lockstep may get to `I` before they are done with all of `Others`.
 bool mayRunBefore(const Flow &Order, const Instruction &I, ArrayRef<Instruction *> Others) {
   return any_of(Others, [&](const Instruction *Other) { return !Order.precedes(*Other, I); });
@@ -89,7 +85,7 @@ private:
   /// Whether the first lane to make the load is one whose iteration really makes it: either it is
   /// the strip's first, or the lanes before it have no way left to leave.
   [[nodiscard]] bool firstLaneIsReal(const LoadInst &Load) const {
-    return isCertain(D, Load) || all_of(Leaves, [&](const Instruction *Leave) {
+    return D.isCertain(Load) || all_of(Leaves, [&](const Instruction *Leave) {
              return D.dominators().dominates(&Load, Leave) ||
                     D.dominators().dominates(Leave, &Load);
            });
@@ -190,7 +186,7 @@ public:
 private:
   [[nodiscard]] bool isAtHand(const Value *V) const {
     const auto *I = dyn_cast<Instruction>(V);
-    return !I || !D.loop().contains(I) || isCertain(D, *I);
+    return !I || !D.loop().contains(I) || D.isCertain(*I);
   }
 
   [[nodiscard]] bool isRebuildable(const Value *V, unsigned Depth) const {
@@ -223,7 +219,7 @@ private:
 
   void defer(StoreInst &Store) {
     Instruction *End = cast<Instruction>(D.Index->getIncomingValue(1));
-    if (!isCertain(D, Store)) {
+    if (!D.isCertain(Store)) {
       LLVMContext &Context = Store.getContext();
       Value *Data = Store.getValueOperand();
       Value *Runs = ifPassed(*Store.getParent(), ConstantInt::getTrue(Context),
