@@ -6,6 +6,7 @@
 #include "device/Math.h"
 #include "device/Text.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
@@ -17,7 +18,9 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -160,6 +163,36 @@ bool linkLibdevice(Module &M, const std::string &Path, TargetMachine &Machine) {
       M, [](const Function &F) { return F.isDeclaration() && F.getName().starts_with("__nv_"); });
 }
 
+/// PTX lets a store take the low bits of a wider register. But if a floating-point instruction
+/// wrote that register, ptxas converts its value to an integer. So each such store gets a `cvt`.
+void printWithoutTruncation(StringRef Line, raw_ostream &Out) {
+  static const Regex Store(R"(^(.*st(\.[a-z0-9]+)*\.[bus](8|16|32)[[:space:]]+\[.*\], )(.*);$)");
+  SmallVector<StringRef, 5> Parts;
+  if (!Store.match(Line, &Parts)) {
+    Out << Line << '\n';
+    return;
+  }
+  const bool IsWord = Parts[3] == "32";
+  const unsigned Bits = IsWord ? 32 : 16;
+  SmallVector<std::string, 4> Values;
+  std::string Conversions;
+  for (StringRef Value : split(Parts[4].trim("{}"), ", ")) {
+    const bool IsLong = Value.starts_with("%rd");
+    const bool IsWider =
+        IsLong || (!IsWord && Value.starts_with("%r") && !Value.starts_with("%rs"));
+    Values.push_back(IsWider ? "%low" + std::to_string(Values.size()) : Value.str());
+    if (IsWider)
+      Conversions += formatv("\t.reg .b{0} {1};\n\tcvt.u{0}.u{2} {1}, {3};\n", Bits, Values.back(),
+                             IsLong ? 64 : 32, Value);
+  }
+  if (Conversions.empty())
+    Out << Line << '\n';
+  else
+    Out << "\t{\n"
+        << Conversions << Parts[1]
+        << (Values.size() > 1 ? "{" + join(Values, ", ") + "}" : Values.front()) << ";\n\t}\n";
+}
+
 bool generate(Module &M, TargetMachine &Machine, std::string &Text) {
   SmallString<0> Assembly;
   raw_svector_ostream Out(Assembly);
@@ -169,7 +202,10 @@ bool generate(Module &M, TargetMachine &Machine, std::string &Text) {
       return false;
     Passes.run(M);
   }
-  Text = Assembly.str();
+  Text.clear();
+  raw_string_ostream Mended(Text);
+  for (const StringRef Line : split(Assembly.str().rtrim(), '\n'))
+    printWithoutTruncation(Line, Mended);
   return true;
 }
 

@@ -20,6 +20,18 @@ KERNEL void packed(int n, struct record *r) {
   }
 }
 
+// The low bits of a floating-point result, which ptxas would convert if they were stored directly.
+KERNEL void low_bits(int n, const struct record *r, unsigned char *bytes, unsigned short *halves,
+                     unsigned *words) {
+  EACH(i) { // ON DEVICE
+    const union { double real; unsigned long bits; } wide = {r[i].count * 0.37};
+    const union { float real; unsigned bits; } narrow = {r[i].count * 0.37f};
+    bytes[i] = wide.bits;
+    halves[i] = narrow.bits;
+    words[i] = wide.bits;
+  }
+}
+
 union cell {
   float real;
   unsigned bits;
@@ -58,6 +70,13 @@ PLAIN int main(void) {
   }
   FILL(bytes, pick(0, 255));
   packed(COUNT, records);
+  static unsigned char low_bytes[COUNT];
+  static unsigned short low_halves[COUNT];
+  static unsigned low_words[COUNT];
+  low_bits(COUNT, records, low_bytes, low_halves, low_words);
+  SHOW(low_bytes);
+  SHOW(low_halves);
+  SHOW(low_words);
   punned(COUNT, cells, bytes);
   copies(COUNT, in, bytes, out);
   SHOW(records);

@@ -403,6 +403,17 @@ private:
     do
       parseOperand(I);
     while (accept(","));
+    if (I.Code == Opcode::St)
+      refuseTruncation(I);
+    else if (I.Kind.IsFloat)
+      FloatBits[I.Operands[0]] = I.Kind.Bits;
+  }
+
+  /// It is legal PTX, but ptxas converts the value to an integer.
+  void refuseTruncation(const Instruction &Store) {
+    for (unsigned N = 2; N < Store.Count; ++N)
+      if (FloatBits[Store.Operands[N]] > Store.Kind.Bits)
+        refuse("a store takes part of a floating-point result");
   }
 
   Word Text, Next;
@@ -413,6 +424,8 @@ private:
                                            {"%ctaid.x", BlockIndex},
                                            {"%ntid.x", BlockSize},
                                            {"%nctaid.x", GridSize}};
+  /// The registers that floating-point instructions write.
+  std::map<uint32_t, unsigned> FloatBits;
   std::map<Word, bool> Labels;
   std::map<Word, uint64_t> Slots;
 };
