@@ -71,7 +71,10 @@ bool SiteState::build(unsigned Number) {
 void SiteState::fallBack(std::string_view Reason) {
   if (Figures)
     recordFallback(*Figures, Reason);
-  if (settings().Verbose)
+  if (!settings().Verbose)
+    return;
+  const std::scoped_lock Hold(Explaining);
+  if (Explained.emplace(Reason).second)
     explain(std::string(Record.Location) + " runs on the CPU: " + std::string(Reason));
 }
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <set>
 
 #include "device/Device.h"
 #include "placement/Placement.h"
@@ -29,7 +30,7 @@ public:
   [[nodiscard]] const Program &program(unsigned Number) { return *slot(Number).Code; }
   void giveUpOn(unsigned Number) { slot(Number).Now = State::Unusable; }
 
-  /// Says why the loop runs on the CPU after all.
+  /// Says why the loop runs on the CPU after all, once for each reason.
   void fallBack(std::string_view Reason);
 
   /// Notes whether a launch in a stay had to send data. Returns whether it did, and the site's
@@ -58,6 +59,8 @@ private:
   std::atomic<unsigned> SinceUpload = ManyLaunches;
   std::once_flag Counted;
   std::unique_ptr<Slot[]> Slots;
+  std::mutex Explaining;
+  std::set<std::string> Explained;
 };
 
 /// The runtime's part of an abi::Visit. Only `Bracketed` is set if Enter was not called.

@@ -63,6 +63,8 @@ using Stream = struct OpaqueStream *;
   X(StreamDestroy, cuStreamDestroy_v2, Stream)                                                     \
   X(MemAlloc, cuMemAlloc_v2, Address *, size_t)                                                    \
   X(MemFree, cuMemFree_v2, Address)                                                                \
+  X(MemAllocHost, cuMemAllocHost_v2, void **, size_t)                                              \
+  X(MemFreeHost, cuMemFreeHost, void *)                                                            \
   X(MemHostRegister, cuMemHostRegister_v2, void *, size_t, unsigned)                               \
   X(MemHostUnregister, cuMemHostUnregister, void *)                                                \
   X(MemHostGetDevicePointer, cuMemHostGetDevicePointer_v2, Address *, void *, unsigned)            \

@@ -1,10 +1,11 @@
-// The driver refuses a copy whose host range is registered in part, and any thread may register a
-// range at any time. So on a device that maps host memory, copies pass through pages of our own.
+// Copies pass through pinned pages of each queue's own. The driver lets all threads take turns at
+// copies from other memory, and refuses one whose host range some thread has registered in part.
 
 #include "device/cuda/Queue.h"
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "device/Registry.h"
 
@@ -35,8 +36,58 @@ struct Memory final : Buffer {
 
 Address startOf(const Buffer &Any) { return static_cast<const Memory &>(Any).Start; }
 
-struct alignas(1 << 16) Staging {
-  char Bytes[1 << 20];
+/// Hands out its pages in pieces, until all are taken back at once.
+class Stage {
+public:
+  /// Small enough to stay in a cache, and to be copied while the piece before it travels.
+  static constexpr uint64_t PieceBytes = 512 << 10;
+
+  explicit Stage(Context Owner) : Owner(Owner) {
+    const Binding Bound(Owner);
+    Bound.require();
+    if (Cu.MemAllocHost(&Pinned, sizeof(Pages)) != Success) {
+      Pinned = nullptr;
+      Unpinned = std::make_unique_for_overwrite<Pages>();
+    }
+  }
+
+  ~Stage() {
+    if (isForkedChild() || !Pinned)
+      return;
+    if (const Binding Bound(Owner); Bound.holds())
+      Cu.MemFreeHost(Pinned);
+  }
+
+  [[nodiscard]] bool hasRoom(uint64_t Bytes) const { return Used + Bytes <= sizeof(Pages); }
+
+  char *take(uint64_t Bytes) {
+    char *Start = (Pinned ? static_cast<char *>(Pinned) : Unpinned->Bytes) + Used;
+    Used += (Bytes + 63) & -64;
+    return Start;
+  }
+
+  void reclaim() { Used = 0; }
+
+private:
+  struct alignas(1 << 16) Pages {
+    char Bytes[4 * PieceBytes];
+  };
+
+  Context Owner;
+  void *Pinned = nullptr;
+  std::unique_ptr<Pages> Unpinned;
+  uint64_t Used = 0;
+};
+
+/// A download that has yet to leave the stage.
+struct Delivery {
+  char *To;
+  const char *Piece;
+  uint64_t Bytes;
+
+  [[nodiscard]] bool overlaps(const void *Start, uint64_t Size) const {
+    return addressOf(To) < addressOf(Start) + Size && addressOf(Start) < addressOf(To) + Bytes;
+  }
 };
 
 class StreamQueue final : public Queue {
@@ -87,10 +138,13 @@ public:
 
   void upload(Buffer &To, uint64_t Offset, const void *From, uint64_t Bytes) override {
     const Address Target = startOf(To) + Offset;
-    if (Home.Memory != Sharing::Mapped)
+    if (Home.Memory == Sharing::System)
       return transfer(Target, addressOf(From), Bytes);
-    inPieces(Bytes, [&](char *Piece, uint64_t Done, uint64_t Size) {
+    // The bytes are read now, so the commands that may write them must be done.
+    if (Home.Memory == Sharing::Mapped ||
+        std::ranges::any_of(Due, [&](const Delivery &Each) { return Each.overlaps(From, Bytes); }))
       wait();
+    inPieces(Bytes, [&](char *Piece, uint64_t Done, uint64_t Size) {
       std::memcpy(Piece, static_cast<const char *>(From) + Done, Size);
       transfer(Target + Done, addressOf(Piece), Size);
     });
@@ -98,13 +152,15 @@ public:
 
   void download(void *To, const Buffer &From, uint64_t Offset, uint64_t Bytes) override {
     const Address Source = startOf(From) + Offset;
-    if (Home.Memory != Sharing::Mapped)
+    if (Home.Memory == Sharing::System)
       return transfer(addressOf(To), Source, Bytes);
     inPieces(Bytes, [&](char *Piece, uint64_t Done, uint64_t Size) {
       transfer(addressOf(Piece), Source + Done, Size);
-      wait();
-      std::memcpy(static_cast<char *>(To) + Done, Piece, Size);
+      Due.push_back({static_cast<char *>(To) + Done, Piece, Size});
     });
+    // A later kernel may use the host's bytes in place.
+    if (Home.Memory == Sharing::Mapped)
+      wait();
   }
 
   void copy(Buffer &To, uint64_t ToOffset, const Buffer &From, uint64_t FromOffset,
@@ -129,7 +185,19 @@ public:
          1, 1, BlockSize, 1, 1, 0, Handle, nullptr, Extra);
   }
 
-  void wait() override { call("cuStreamSynchronize", Cu.StreamSynchronize, Handle); }
+  void wait() override {
+    try {
+      call("cuStreamSynchronize", Cu.StreamSynchronize, Handle);
+    } catch (const DeviceError &) {
+      Due.clear();
+      throw;
+    }
+    for (const Delivery &Each : Due)
+      std::memcpy(Each.To, Each.Piece, Each.Bytes);
+    Due.clear();
+    if (Pages)
+      Pages->reclaim();
+  }
 
 private:
   template <class... Types>
@@ -146,16 +214,21 @@ private:
   }
 
   template <class Visitor> void inPieces(uint64_t Bytes, Visitor Visit) {
-    if (!Stage)
-      Stage = std::make_unique_for_overwrite<Staging>();
-    for (uint64_t Done = 0; Done < Bytes; Done += sizeof(Staging))
-      Visit(Stage->Bytes, Done, std::min<uint64_t>(Bytes - Done, sizeof(Staging)));
+    if (!Pages)
+      Pages.emplace(Home.Primary);
+    for (uint64_t Done = 0; Done < Bytes; Done += Stage::PieceBytes) {
+      const uint64_t Size = std::min(Bytes - Done, Stage::PieceBytes);
+      if (!Pages->hasRoom(Size))
+        wait();
+      Visit(Pages->take(Size), Done, Size);
+    }
   }
 
   const Gpu &Home;
   Stream Handle = nullptr;
   std::vector<uint64_t> Parameters;
-  std::unique_ptr<Staging> Stage;
+  std::optional<Stage> Pages;
+  std::vector<Delivery> Due;
 };
 
 } // namespace

@@ -96,12 +96,15 @@ DriverLock lockFor(const DeviceInfo &Info) {
   return isOclgrind(Info) ? Oclgrind : nullptr;
 }
 
+bool isPoclOnCpu(const DeviceInfo &Info) {
+  return Info.IsCpu && Info.Driver == "Portable Computing Language";
+}
+
 /// PoCL runs a linker, and aborts if it cannot wait for it.
 void requireChildren(const DeviceInfo &Info) {
   struct sigaction Action{};
   sigaction(SIGCHLD, nullptr, &Action);
-  if (Info.IsCpu && Info.Driver == "Portable Computing Language" &&
-      (Action.sa_handler == SIG_IGN || (Action.sa_flags & SA_NOCLDWAIT)))
+  if (isPoclOnCpu(Info) && (Action.sa_handler == SIG_IGN || (Action.sa_flags & SA_NOCLDWAIT)))
     throw DeviceError("PoCL cannot build kernels in a program that ignores SIGCHLD");
 }
 
@@ -109,7 +112,10 @@ class OpenCLDevice final : public Device {
 public:
   OpenCLDevice(cl_platform_id Platform, cl_device_id Id, size_t Number)
       : Platform(Platform), Info(describe(Platform, Id, Number)),
-        Home{.DeviceId = Id, .Lock = lockFor(Info), .Memory = Info.Memory} {}
+        Home{.DeviceId = Id,
+             .Lock = lockFor(Info),
+             .Memory = Info.Memory,
+             .WidensAlone = isPoclOnCpu(Info)} {}
 
   [[nodiscard]] const DeviceInfo &info() const override { return Info; }
 

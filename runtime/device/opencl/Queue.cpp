@@ -40,7 +40,8 @@ public:
   explicit CommandQueue(const Context &Home) : Home(Home) {
     const Turn Mine(Home.Lock);
     cl_int Code = CL_SUCCESS;
-    Handle = {Cl.CreateCommandQueue(Home.Handle, Home.DeviceId, 0, &Code), {Home.Lock}};
+    Handle = Owned<cl_command_queue>(Cl.CreateCommandQueue(Home.Handle, Home.DeviceId, 0, &Code),
+                                     {Home.Lock});
     check("clCreateCommandQueue", Code);
   }
 
@@ -130,14 +131,21 @@ public:
     const auto &Built = static_cast<const BuiltProgram &>(Code);
     if (Items == 0)
       return;
-    const uint64_t Size = std::bit_floor(roundUp(Items, GroupSize));
-    if (Built.SizesRun.load(std::memory_order_relaxed) & Size)
-      return launch(Built, Items, Arguments);
-    // PoCL ends its compilation during the first run, and again for the first large one.
-    const SetupScope Scope;
-    launch(Built, Items, Arguments);
+    if (!Home.WidensAlone)
+      return start(Built, Items, Arguments);
+    const uint64_t Width = roundUp(Items, GroupSize);
+    const bool IsUser = Kernels.contains(Built.Handle.get());
+    if (const std::shared_lock Hold(Built.Widening); IsUser && Width <= Built.Widest)
+      return start(Built, Items, Arguments);
+    const std::scoped_lock Hold(Built.Widening);
+    if (!IsUser)
+      Built.Users.push_back(Handle);
+    if (Width <= Built.Widest)
+      return start(Built, Items, Arguments);
+    finishAll(Built.Users);
+    start(Built, Items, Arguments);
     drain();
-    Built.SizesRun |= Size;
+    Built.Widest = Width;
   }
 
   void wait() override {
@@ -199,6 +207,24 @@ private:
     return Cl.SetKernelArgSVMPointer(Target, Index, Data.Host);
   }
 
+  void finishAll(std::span<const SharedQueue::weak_type> Queues) const {
+    const Turn Mine(Home.Lock);
+    for (const SharedQueue::weak_type &Each : Queues)
+      if (const SharedQueue Live = Each.lock())
+        Cl.Finish(Live.get());
+  }
+
+  void start(const BuiltProgram &Built, uint64_t Items, std::span<const Argument> Arguments) {
+    const uint64_t Size = std::bit_floor(roundUp(Items, GroupSize));
+    if (Built.SizesRun.load(std::memory_order_relaxed) & Size)
+      return launch(Built, Items, Arguments);
+    // PoCL ends its compilation during the first run, and again for the first large one.
+    const SetupScope Scope;
+    launch(Built, Items, Arguments);
+    drain();
+    Built.SizesRun |= Size;
+  }
+
   void launch(const BuiltProgram &Built, uint64_t Items, std::span<const Argument> Arguments) {
     const Turn Mine(Home.Lock);
     const Kernel &Own = kernelOf(Built.Handle.get());
@@ -237,7 +263,7 @@ private:
   }
 
   const Context &Home;
-  Owned<cl_command_queue> Handle;
+  SharedQueue Handle;
   /// A kernel keeps its program alive, so no other program can come to have its key.
   std::unordered_map<cl_program, Kernel> Kernels;
   std::vector<Command> Pending;

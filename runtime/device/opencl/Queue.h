@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <shared_mutex>
 
 #include "device/opencl/Api.h"
 
@@ -15,7 +16,12 @@ struct Context {
   Sharing Memory = Sharing::Copied;
   /// Host memory aligned to this is mapped without a copy; 0 if none is.
   uint64_t MapAlignment = 0;
+  /// PoCL loads a kernel anew for each launch that is wider than all before. It then books the end
+  /// of launches under way to the wrong copy, and aborts.
+  bool WidensAlone = false;
 };
+
+using SharedQueue = std::shared_ptr<std::remove_pointer_t<cl_command_queue>>;
 
 struct BuiltProgram final : Program {
   explicit BuiltProgram(Owned<cl_program> Handle) : Handle(std::move(Handle)) {}
@@ -23,6 +29,11 @@ struct BuiltProgram final : Program {
   Owned<cl_program> Handle;
   /// A bit for each power of two that the size of a launch has reached.
   mutable std::atomic<uint64_t> SizesRun = 0;
+
+  /// For Context::WidensAlone: the most items of a launch, and the queues that have made one.
+  mutable std::shared_mutex Widening;
+  mutable uint64_t Widest = 0;
+  mutable std::vector<SharedQueue::weak_type> Users;
 };
 
 std::unique_ptr<Queue> makeQueue(const Context &Home);

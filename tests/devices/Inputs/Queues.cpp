@@ -48,6 +48,29 @@ TEST(Queues, CopyMegabytes) {
   EXPECT_EQ(Result, Data);
 }
 
+TEST(Queues, UploadWhatAnEarlierCommandDownloads) {
+  const auto Commands = device().newQueue();
+  const auto First = Commands->allocate(80), Second = Commands->allocate(80);
+  const Numbers Data = countFrom(7, 10);
+  Numbers Between(10), Result(4);
+  Commands->upload(*First, 0, Data.data(), 80);
+  Commands->download(Between.data(), *First, 0, 80);
+  Commands->upload(*Second, 0, &Between[6], 32);
+  Commands->download(Result.data(), *Second, 0, 32);
+  Commands->wait();
+  EXPECT_EQ(Result, countFrom(13, 4));
+}
+
+TEST(Queues, WidenLaunchesWhileOthersRun) {
+  std::vector<std::jthread> Threads;
+  for (uint64_t First = 1; First <= 3; ++First)
+    Threads.emplace_back([First] {
+      const auto Commands = device().newQueue();
+      for (uint64_t Count = 64 * First; Count < 2000; Count += 192)
+        EXPECT_EQ(addByCopies(*Commands, countFrom(0, Count), First), countFrom(First, Count));
+    });
+}
+
 TEST(Queues, RunInManyThreadsAtOnce) {
   std::vector<std::jthread> Threads;
   for (uint64_t Amount = 1; Amount <= 4; ++Amount)

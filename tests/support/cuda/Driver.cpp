@@ -383,6 +383,21 @@ WEFT_EXPORT cuMemFree_v2(uint64_t Start) {
   return Now.Fault;
 }
 
+WEFT_EXPORT cuMemAllocHost_v2(void **Start, size_t Bytes) {
+  const Context &Now = current(__func__);
+  require(Bytes > 0, __func__, "the size is 0");
+  if (Now.Fault != Success)
+    return Now.Fault;
+  *Start = fails("pin") ? nullptr : std::aligned_alloc(4096, Bytes);
+  return *Start ? Success : OutOfMemory;
+}
+
+WEFT_EXPORT cuMemFreeHost(void *Start) {
+  const Context &Now = current(__func__);
+  std::free(Start);
+  return Now.Fault;
+}
+
 WEFT_EXPORT cuMemHostRegister_v2(void *Start, size_t Bytes, unsigned Flags) {
   constexpr unsigned Mapped = 2, ReadOnly = 8;
   const Context &Now = current(__func__);
