@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154
 # A part of gpu-check-run.sh: every program must print what Clang's build prints.
 
-# The build, WEFT_PLACE, threads and WEFT_MEMORY of each run.
-runs=("forced device 1 auto" "forced device 3 auto" "forced device 1 copy" "forced device 3 copy"
-  "unforced device 3 auto" "unforced auto 3 auto")
+# The build, WEFT_PLACE, threads and WEFT_MEMORY of each run. Kernel tests get only the first.
+runs=("forced device 1 auto" "forced device 3 auto" "unforced device 3 auto" "unforced auto 3 auto")
+[[ ${memory_of[$device]} == copied ]] || runs+=("forced device 1 copy" "forced device 3 copy")
 
 are_same() {
   [[ $(sha256sum <"$1") == "$(sha256sum <"$2")" ]]
@@ -62,6 +62,7 @@ check_program() {
   read -ra arguments <"$1/arguments"
   for run in "${runs[@]}"; do
     check_run "$1" "$run"
+    [[ $1 != */programs/kernel/* ]] || break
   done
   echo "$all_launches" >>"$logs/$device-launches"
 
@@ -81,7 +82,7 @@ check_program() {
 }
 
 : >"$logs/$device-launches"
-mapfile -t folders < <(programs workload; programs trap)
+mapfile -t folders < <(programs workload; programs trap; programs kernel)
 running=0
 for folder in "${folders[@]}"; do
   ((running++ < jobs)) || wait -n

@@ -3,13 +3,13 @@
 # nothing but bash and coreutils.
 #
 # Each file parts/NN-NAME.sh is a part: it is sourced once for each device, with $device set and
-# named in WEFT_DEVICE, and may use $pack, $logs, $jobs, $size and the functions from
+# named in WEFT_DEVICE, and may use $pack, $logs, $jobs, $size, $memory_of and the functions from
 # `programs` to `note`.
 set -uo pipefail
 shopt -s nullglob
 
 pack=$(dirname "$(realpath "$0")")
-declare -A part_files
+declare -A part_files memory_of
 parts=()
 for file in "$pack"/parts/*.sh; do
   name=${file##*/} && name=${name#*-} && name=${name%.sh}
@@ -19,7 +19,7 @@ done
 
 usage="usage: check [OPTION...] [PART...]
   --device ID     may be repeated; by default every GPU through each driver, or else every device
-  --program NAME  may be repeated; by default every workload and trap
+  --program NAME  may be repeated; by default all
   --size SIZE     of the workloads that are timed: small, default or large
   --seconds N     the time for the whole check, by default 480; what does not fit is reported
   --jobs N        how many programs may run at once where nothing is timed
@@ -37,7 +37,7 @@ fail() {
   exit 1
 }
 
-# Prints the folders of the chosen programs of kind $1: workload or trap.
+# Prints the folders of the chosen programs of kind $1: workload, trap or kernel.
 programs() {
   local folder
   for folder in "$pack"/programs/"$1"/*; do
@@ -104,6 +104,19 @@ prepare_environment() {
   "$pack/bin/weft" --version >/dev/null || fail "this machine cannot run $(<"$pack/version")"
 }
 
+# Containers often get NVIDIA's OpenCL library without the file that names it to the loader.
+find_nvidia_opencl() {
+  local file vendors=$logs/vendors
+  [[ -e /dev/nvidiactl && ! -v OCL_ICD_VENDORS ]] || return 0
+  mkdir -p "$vendors"
+  for file in /etc/OpenCL/vendors/*.icd; do
+    [[ $(<"$file") != *nvidia* ]] || return 0
+    cat "$file" >"$vendors/${file##*/}"
+  done
+  echo libnvidia-opencl.so.1 >"$vendors/nvidia.icd"
+  export OCL_ICD_VENDORS=$vendors/
+}
+
 find_devices() {
   local line id all=() gpus=()
   rm -f "$logs/devices.json"
@@ -111,6 +124,8 @@ find_devices() {
   [[ -e $logs/devices.json ]] || fail "cannot list the devices"
   while read -r line; do
     [[ $line =~ ^\"id\":\ \"(.*)\" ]] && id=${BASH_REMATCH[1]} && all+=("$id")
+    # shellcheck disable=SC2034 # Parts read it.
+    [[ $line =~ ^\"memory\":\ \"(.*)\" ]] && memory_of[$id]=${BASH_REMATCH[1]}
     [[ $line == '"cpu": false'* ]] && gpus+=("$id")
   done <"$logs/devices.json"
   for id in "${devices[@]}"; do
@@ -141,6 +156,7 @@ read_options "$@"
 deadline=$seconds
 prepare_environment
 cat "$pack/version"
+find_nvidia_opencl
 find_devices
 
 for part in "${chosen[@]}"; do
