@@ -58,8 +58,7 @@ private:
       return true;
     if (!isa<LoadInst, StoreInst>(A) || !isa<LoadInst, StoreInst>(B))
       return false;
-    if (!ScopedNoAliasAAResult::mayAliasInScopes(A->getMetadata(LLVMContext::MD_alias_scope),
-                                                 B->getMetadata(LLVMContext::MD_noalias)))
+    if (areInSeparateRegions(*A, *B))
       return true;
     // Different fields of the lanes' own records.
     const std::optional<int64_t> Offset = offsetBetween(A, B);
@@ -105,6 +104,11 @@ private:
       return add(Kind::Uniform, {{I, 0}});
     if (std::abs(Stride) == Size)
       return add(Kind::Records, {{I, 0}}, Stride / Size);
+    if (const std::optional<Lookup> Found = lookupOf(*I, Values, Target)) {
+      add(Kind::Table, {{I, 0}});
+      Result.find(I)->second.InTable = Found;
+      return;
+    }
 
     const SmallVector<Candidate> Near = companionsOf(Position);
     const size_t Own = find_if(Near, [&](const Candidate &C) { return C.I == I; }) - Near.begin();
@@ -205,6 +209,11 @@ bool isSafeForAll(const AccessGroup &Group, const Scratch &Code, const Shapes &V
 }
 
 } // namespace
+
+bool areInSeparateRegions(const Instruction &A, const Instruction &B) {
+  return !ScopedNoAliasAAResult::mayAliasInScopes(A.getMetadata(LLVMContext::MD_alias_scope),
+                                                  B.getMetadata(LLVMContext::MD_noalias));
+}
 
 AccessGroups groupAccesses(const Scratch &Code, const Shapes &Values, const Linearization &Order,
                            const Machine &Target) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lanes/Linearize.h"
-#include "lanes/Machine.h"
+#include "lanes/Lookups.h"
 #include "support/Scratch.h"
 
 namespace weft {
@@ -19,6 +19,8 @@ struct AccessGroup {
     /// Each lane has its own address; the members are consecutive, so each lane moves them as one
     /// short vector, and the vectors are transposed.
     Rows,
+    /// A load from a small table that all lanes share.
+    Table,
   };
 
   struct Member {
@@ -40,6 +42,7 @@ struct AccessGroup {
   /// For records: whether each half of a register gets records of its own, so that no shuffle has
   /// to cross between the halves, which is slow before AVX-512.
   bool InHalves = false;
+  std::optional<Lookup> InTable = std::nullopt;
 
   [[nodiscard]] bool isStore() const { return isa<StoreInst>(Place); }
   [[nodiscard]] bool hasGaps() const {
@@ -59,6 +62,9 @@ struct AccessGroup {
     return *find_if(Members, [&](const Member &M) { return M.I == Place; });
   }
 };
+
+/// Whether the two accesses of a kernel are known never to meet, in any iterations.
+bool areInSeparateRegions(const Instruction &A, const Instruction &B);
 
 /// The groups of a function, by their places. Every load and store is a member of exactly one.
 using AccessGroups = DenseMap<const Instruction *, AccessGroup>;

@@ -1,6 +1,7 @@
 #include "lanes/Compaction.h"
 
 #include "analysis/ScalarCost.h"
+#include "lanes/Batches.h"
 #include "lanes/LaneCost.h"
 #include "lanes/MathCalls.h"
 #include "lanes/Packer.h"
@@ -108,7 +109,8 @@ bool mayHaveFewLanes(const Spmd &Lanes, const Step &S) {
 SmallVector<Stretch, 1> stretchesOf(const Spmd &Lanes, const Step &S, unsigned Width) {
   constexpr double MinSaving = 12;
   SmallVector<Stretch, 1> Result;
-  if (S.HasAllLanes || S.Inner || !Packer::isAvailable(Lanes))
+  if (S.HasAllLanes || S.Inner || !Packer::isAvailable(Lanes) ||
+ any_of(*S.Block, [](const Instruction &I) { return shelfOpOf(I) == ShelfOp::Open; }))
     return Result;
   const auto All = to_vector(make_pointer_range(*S.Block));
   for (ArrayRef<Instruction *> Rest = All; !Rest.empty();) {
@@ -180,6 +182,8 @@ void emitWork(Emitter &E, const Step &S) {
     if (Next != Stretches.end() && Next->Work.front() == &*At) {
       emitStretch(E, *Next);
       At = (Next++)->Work.back()->getIterator();
+    } else if (shelfOpOf(*At)) {
+      At = emitShelfOp(E, *At)->getIterator();
     } else {
       emitInstruction(E, *At);
     }

@@ -33,6 +33,8 @@ public:
   DenseMap<const AllocaInst *, AllocaInst *> Arrays;
   /// For a field that was cut from 64-bit records: those records, and its position in them.
   DenseMap<const Value *, std::pair<Value *, unsigned>> Fields;
+  /// The storage of each shelf, by its number.
+  DenseMap<unsigned, AllocaInst *> Shelves;
   /// The masked clones that this function calls.
   DenseMap<const Spmd *, Function *> Clones;
   SmallVector<AllocaInst *> Variables;

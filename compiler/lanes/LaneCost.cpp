@@ -165,6 +165,8 @@ private:
       return records(G, IsMasked);
     case AccessGroup::Kind::Rows:
       return rows(G, IsMasked);
+    case AccessGroup::Kind::Table:
+      return lookupCost(*G.InTable, G.ElementBytes, Width); // NOLINT(*-optional-access)
     }
     llvm_unreachable("unknown kind of access");
   }

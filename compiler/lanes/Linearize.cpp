@@ -1,6 +1,7 @@
 #include "lanes/Linearize.h"
 
 #include "analysis/ScalarCost.h"
+#include "lanes/Batches.h"
 #include "lanes/Machine.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -88,7 +89,7 @@ private:
              (isa<StoreInst>(I) || Owner.Values.interleavedArrayOf(I) ||
               !isSafeToSpeculativelyExecute(&I));
     if (const auto *Call = dyn_cast<CallBase>(&I))
-      return !Machine::computesInline(*Call);
+      return !Machine::computesInline(*Call) && !shelfOpOf(I);
     return I.isIntDivRem() && Owner.Values.of(&I).isUniform() && !isSafeToSpeculativelyExecute(&I);
   }
 
@@ -100,7 +101,7 @@ private:
       if (Dominators[Later].test(Number) && !Result.Steps[Later].Inner)
         for (const Instruction &I : *Result.Steps[Later].Block) {
           const bool IsSlow = usesDivider(I) || I.isIntDivRem();
-          Weight += IsSlow ? Heavy : I.mayReadOrWriteMemory() ? Memory : 1;
+          Weight += IsSlow ? Heavy : shelfOpOf(I) ? 0 : I.mayReadOrWriteMemory() ? Memory : 1;
         }
     return Weight >= Threshold;
   }

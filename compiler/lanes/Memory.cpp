@@ -41,6 +41,8 @@ public:
       return records();
     case AccessGroup::Kind::Rows:
       return rows();
+    case AccessGroup::Kind::Table:
+      return table();
     }
   }
 
@@ -333,6 +335,14 @@ private:
       moveByLane(ArrayRef(G.Members).drop_front(First).take_front(Width), [&](unsigned Lane) {
         return offsetBy(E.inLane(Pointer, Lane), static_cast<int64_t>(First) - placedField());
       });
+  }
+
+  void table() {
+    // NOLINTNEXTLINE(*-optional-access)
+    E.define(*G.Place, emitLookup(E, *G.InTable, cast<LoadInst>(*G.Place), Mask, [&] {
+      rows();
+      return E.held(G.Place);
+    }));
   }
 
   /// Each lane moves its consecutive `Members` with one short load or store, in lane order.

@@ -1,6 +1,7 @@
 #include "lanes/Schedule.h"
 
 #include "lanes/LaneCost.h"
+#include "lanes/Lookahead.h"
 
 #include <cmath>
 
@@ -83,11 +84,11 @@ public:
     return Total / static_cast<double>(Counts.size());
   }
 
-  void consider(unsigned Width, unsigned Natural, bool NeedsTail) {
+  void consider(unsigned Width, unsigned Narrowest, bool NeedsTail) {
     // More code has to earn its place.
     constexpr double Margin = 0.96;
-    unsigned BestTail = NeedsTail ? std::min(Width, Natural) : 0;
-    for (unsigned Tail = std::min(Width, Natural); Tail <= Width; Tail *= 2)
+    unsigned BestTail = NeedsTail ? std::min(Width, Narrowest) : 0;
+    for (unsigned Tail = std::min(Width, Narrowest); Tail <= Width; Tail *= 2)
       if (expected(Width, Tail) < Margin * expected(Width, BestTail))
         BestTail = Tail;
     if (MayStepBack && (NeedsTail || expected(Width, BackStep) < expected(Width, BestTail)))
@@ -154,14 +155,16 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
   }
   const unsigned Widest = bit_floor(P.Parallel.MaxWidth);
   const unsigned Natural = std::min(lanesPerRegister(*S.Parallel), Widest);
+  // Half of a 512-bit register costs half as much, which counts in short loops and in tails.
+  const unsigned Narrowest = S.Parallel->Target.RegisterBits > 256 && Natural > 2 ? Natural / 2 : Natural;
   Chooser Costs(P, Loop, S);
   Costs.MayStepBack = onlyReduces(P) && !(Choices.Force && Choices.Width != 0);
   constexpr unsigned MaxRegisters = 4;
   if (Choices.Width != 0)
     Costs.consider(std::min(Choices.Width, Widest), Natural, Choices.Force);
   else
-    for (unsigned Width = Natural; Width <= std::min(Widest, MaxRegisters * Natural); Width *= 2)
-      Costs.consider(Width, Natural, Choices.Force);
+    for (unsigned Width = Loop.MostTrips < 2 * Natural ? Narrowest : Natural; Width <= std::min(Widest, MaxRegisters * Natural); Width *= 2)
+      Costs.consider(Width, Narrowest, Choices.Force);
   // Lanes that move whole vectors are worth keeping on the chance that the loop is long.
   const bool MovesByLane = any_of(S.Parallel->Groups, [&](const auto &Entry) {
     const LoopInfo &Loops = S.Parallel->Loops;
@@ -176,6 +179,8 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
   S.StepsBack = S.TailWidth == BackStep;
   if (S.StepsBack)
     S.TailWidth = 0;
+  if (!S.Refilling && lookAhead(*S.Parallel, S.Width, /*InShortRounds=*/Choices.Force))
+    S.Parallel = analyse(P.Parallel);
   return S;
 }
 

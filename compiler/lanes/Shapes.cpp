@@ -1,5 +1,6 @@
 #include "lanes/Shapes.h"
 
+#include "lanes/Batches.h"
 #include "prepare/Errno.h"
 #include "prepare/OpenMP.h"
 
@@ -120,7 +121,7 @@ Shape Shapes::transfer(const Instruction &I, const BlockSet &Joins) const {
                                  : Shape::strided(static_cast<int64_t>(laneStrideOf(*Array)));
   // A call that writes is made once a lane, whatever its arguments.
   const auto *Call = dyn_cast<CallBase>(&I);
-  if (interleavedArrayOf(I) ||
+  if (interleavedArrayOf(I) || shelfOpOf(I) ||
       (Call && Call->mayWriteToMemory() && !checkedFunction(*Call) && !isTeamQuery(*Call)) ||
       any_of(I.operands(), [&](const Value *V) { return of(V).isVarying(); }))
     return Shape::varying();

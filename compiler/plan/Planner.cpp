@@ -2,6 +2,7 @@
 
 #include "analysis/ScalarCost.h"
 #include "lanes/Compaction.h"
+#include "lanes/Lookahead.h"
 #include "lanes/MathCalls.h"
 #include "plan/Guard.h"
 #include "plan/Regions.h"
@@ -109,6 +110,7 @@ void guard(Draft &D, const Dependences &Memory, const Evidence &Why, ArrayRef<co
 Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Result) {
   const double Original = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
   const double AtBest = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::AtBest);
+  noteTableLengths(D);
   flattenShortBranches(D);
   Scans = Scans && makeScans(D);
   shortenCycles(D);
@@ -165,7 +167,7 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
       describe(D, P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
       describeCompaction(*Result.OnLanes.Parallel, Result.OnLanes.Width) +
-      describeSimdCalls(P.Parallel.function()) + Held + describeDimensions(D);
+      describeLookahead(*Result.OnLanes.Parallel) + describeLookups(*Result.OnLanes.Parallel) + describeSimdCalls(P.Parallel.function()) + Held + describeDimensions(D);
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};

@@ -1,0 +1,191 @@
+#include "lanes/Lookups.h"
+
+#include "dispatch/Processor.h"
+#include "lanes/Emitter.h"
+#include "prepare/Draft.h"
+#include "support/Collectives.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IntrinsicsX86.h"
+#include "llvm/IR/MDBuilder.h"
+
+namespace weft {
+namespace {
+
+using namespace PatternMatch;
+
+constexpr StringLiteral LengthTag = "weft.table";
+/// So that a negative index of any type, read as unsigned, lies beyond every table.
+constexpr unsigned MaxEntries = 128;
+constexpr unsigned MaxRegisters = 4;
+
+struct Permutation {
+  unsigned ElementBytes, RegisterBytes;
+  StringLiteral Feature;
+  Intrinsic::ID Instruction;
+};
+
+constexpr std::array<Permutation, 6> Permutations{{
+    {1, 64, "avx512vbmi", Intrinsic::x86_avx512_permvar_qi_512},
+    {2, 64, "avx512bw", Intrinsic::x86_avx512_permvar_hi_512},
+    {4, 64, "avx512f", Intrinsic::x86_avx512_permvar_si_512},
+    {8, 64, "avx512f", Intrinsic::x86_avx512_permvar_di_512},
+    {4, 32, "avx2", Intrinsic::x86_avx2_permd},
+    {1, 16, "ssse3", Intrinsic::x86_ssse3_pshuf_b_128},
+}};
+
+uint64_t bytesOf(const Instruction &Load) {
+  return Load.getDataLayout().getTypeStoreSize(Load.getType());
+}
+
+/// The address of `Load`, if it is a pointer plus an index that counts elements.
+GetElementPtrInst *elementAddress(LoadInst &Load) {
+  auto *Address = dyn_cast<GetElementPtrInst>(Load.getPointerOperand());
+  return Address && Address->getNumIndices() == 1 &&
+                 Load.getDataLayout().getTypeAllocSize(Address->getSourceElementType()) ==
+                     bytesOf(Load)
+             ? Address
+             : nullptr;
+}
+
+/// The size of the array that starts at `Pointer`, as far as its type tells.
+uint64_t declaredBytes(const Value *Pointer, const Draft &D) {
+  if (const auto *Input = dyn_cast<Argument>(Pointer))
+    Pointer = D.Inputs[Input->getArgNo()];
+  Type *Ty = nullptr;
+  if (const auto *Global = dyn_cast<GlobalVariable>(Pointer))
+    Ty = Global->getValueType();
+  else if (const auto *Local = dyn_cast<AllocaInst>(Pointer))
+    Ty = Local->getAllocatedType();
+  else if (const auto *Row = dyn_cast<GEPOperator>(Pointer))
+    Ty = Row->getResultElementType();
+  return Ty && Ty->isArrayTy() ? D.function().getDataLayout().getTypeAllocSize(Ty).getFixedValue()
+                               : 0;
+}
+
+/// Repeats the lanes of `Vector` if `Count` is more than it has.
+Value *lanesFrom(IRBuilder<> &Builder, Value *Vector, unsigned First, unsigned Count) {
+  SmallVector<int> Picks;
+  for (unsigned Lane = First; Lane < First + Count; ++Lane)
+    Picks.push_back(static_cast<int>(Lane % widthOf(Vector)));
+  return Builder.CreateShuffleVector(Vector, Picks);
+}
+
+Value *pick(IRBuilder<> &Builder, const Lookup &L, const LoadInst &Load, Value *Table,
+            Value *Indices) {
+  const unsigned Entries = L.RegisterBytes / bytesOf(Load);
+  const unsigned Width = widthOf(Indices);
+  Type *Element = Builder.getIntNTy(8 * bytesOf(Load));
+  Type *Register = widen(Element, Entries);
+  Indices = Builder.CreateZExtOrTrunc(Indices, widen(Element, Width));
+  SmallVector<Value *> Parts;
+  for (unsigned First = 0; First < Width; First += Entries) {
+    Value *Own = lanesFrom(Builder, Indices, First, Entries);
+    Value *Picked = nullptr;
+    for (unsigned Number = 0; Number < L.Registers; ++Number) {
+      LoadInst *Contents = Builder.CreateAlignedLoad(
+          Register, Builder.CreateConstGEP1_32(Register, Table, Number), Align(1));
+      Contents->copyMetadata(Load, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+      Value *FromIt = Builder.CreateIntrinsic(L.Permute, {Contents, Own});
+      Value *Last = ConstantInt::get(Register, (Number * Entries) - 1, false, true);
+      Picked =
+          Picked ? Builder.CreateSelect(Builder.CreateICmpSGT(Own, Last), FromIt, Picked) : FromIt;
+    }
+    Parts.push_back(Picked);
+  }
+  Value *All = Parts.size() == 1 ? lanesOf(Builder, Parts.front(), 0, Width)
+                                 : concatenateVectors(Builder, Parts);
+  return reinterpret(Builder, All, Load.getType());
+}
+
+} // namespace
+
+void noteTableLengths(const Draft &D) {
+  for (Instruction *I : D.body()) {
+    auto *Load = dyn_cast<LoadInst>(I);
+    const GetElementPtrInst *Address = Load ? elementAddress(*Load) : nullptr;
+    if (!Address)
+      continue;
+    uint64_t Entries = declaredBytes(Address->getPointerOperand(), D) / bytesOf(*Load);
+    const APInt Largest = computeKnownBits(Address->getOperand(1), I->getDataLayout()).getMaxValue();
+    if (Largest.ult(Entries == 0 ? MaxEntries : Entries))
+      Entries = Largest.getZExtValue() + 1;
+    if (Entries == 0 || Entries > MaxEntries)
+      continue;
+    Constant *Length = ConstantInt::get(Type::getInt32Ty(I->getContext()), Entries);
+    I->setMetadata(LengthTag, MDNode::get(I->getContext(), ConstantAsMetadata::get(Length)));
+  }
+}
+
+std::optional<Lookup> lookupOf(Instruction &I, const Shapes &Values, const Machine &Target) {
+  const MDNode *Length = I.getMetadata(LengthTag);
+  GetElementPtrInst *Address = Length ? elementAddress(cast<LoadInst>(I)) : nullptr;
+  if (!Address || !Values.of(Address).isVarying() ||
+      !Values.of(Address->getPointerOperand()).isUniform() ||
+      I.getType()->getPrimitiveSizeInBits() != 8 * bytesOf(I))
+    return std::nullopt;
+  Value *Index = Address->getOperand(1);
+  if (Value *Narrow = nullptr;
+      match(Index, m_ZExtOrSExt(m_Value(Narrow))) && Narrow->getType()->getScalarSizeInBits() >= 8)
+    Index = Narrow;
+  const uint64_t Bytes =
+      mdconst::extract<ConstantInt>(Length->getOperand(0))->getZExtValue() * bytesOf(I);
+  for (const auto &[ElementBytes, RegisterBytes, Feature, Instruction] : Permutations)
+    if (const unsigned Registers = divideCeil(Bytes, RegisterBytes);
+        ElementBytes == bytesOf(I) && 8 * RegisterBytes <= Target.RegisterBits &&
+        Registers <= MaxRegisters && hasX86Feature(*I.getFunction(), Feature))
+      return Lookup{Address->getPointerOperand(), Index, Instruction, RegisterBytes, Registers};
+  return std::nullopt;
+}
+
+double lookupCost(const Lookup &L, unsigned ElementBytes, unsigned Width) {
+  constexpr double Test = 1.5, PerRegister = 1.2;
+  return Test + (PerRegister * L.Registers * divideCeil(Width * ElementBytes, L.RegisterBytes));
+}
+
+Value *emitLookup(Emitter &E, const Lookup &L, const LoadInst &Load, Value *Mask,
+                  function_ref<Value *()> Gather) {
+  IRBuilder<> &Builder = E.Builder;
+  const uint64_t Bytes = uint64_t{L.Registers} * L.RegisterBytes;
+  Value *Table = Builder.CreateFreeze(E.held(L.Table));
+  Value *Indices = Builder.CreateFreeze(E.vector(L.Index));
+  // The registers may take in more than exists, but only from a page that some lane really reads.
+  Value *IsInOnePage = Builder.CreateICmpULE(
+      Builder.CreateAnd(Builder.CreatePtrToInt(Table, Builder.getInt64Ty()), PageBytes - 1),
+      Builder.getInt64(PageBytes - Bytes));
+  Type *Counter = L.Index->getType();
+  Value *Limit = Builder.CreateSelect(IsInOnePage, ConstantInt::get(Counter, Bytes / bytesOf(Load)),
+                                      ConstantInt::get(Counter, 0));
+  Value *Beyond = Builder.CreateICmpUGE(Indices, splat(Builder, Limit, E.Width));
+  Value *Misses = isAllOn(Mask)
+                      ? anyOn(Builder, Beyond)
+                      : Builder.CreateOr(anyOn(Builder, Builder.CreateAnd(Mask, Beyond)),
+                                         Builder.CreateNot(anyOn(Builder, Mask)));
+
+  Function *Into = Builder.GetInsertBlock()->getParent();
+  BasicBlock *Far = BasicBlock::Create(Into->getContext(), "gather", Into);
+  BasicBlock *Near = BasicBlock::Create(Into->getContext(), "permute", Into);
+  BasicBlock *Done = BasicBlock::Create(Into->getContext(), "looked.up", Into);
+  Builder.CreateCondBr(Misses, Far, Near,
+                       MDBuilder(Into->getContext()).createUnlikelyBranchWeights());
+  E.enter(Near);
+  Value *Picked = pick(Builder, L, Load, Table, Indices);
+  Builder.CreateBr(Done);
+  E.enter(Far);
+  Value *Gathered = Gather();
+  Far = Builder.GetInsertBlock();
+  Builder.CreateBr(Done);
+  E.enter(Done);
+  PHINode *Result = Builder.CreatePHI(Picked->getType(), 2);
+  Result->addIncoming(Picked, Near);
+  Result->addIncoming(Gathered, Far);
+  return Result;
+}
+
+std::string describeLookups(const Spmd &Lanes) {
+  return any_of(Lanes.Groups, [](const auto &Entry) { return Entry.second.InTable.has_value(); })
+             ? "; a small table is held in registers"
+             : "";
+}
+
+} // namespace weft

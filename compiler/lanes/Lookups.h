@@ -1,0 +1,41 @@
+#pragma once
+
+// A load from a small table, at an index that each lane has of its own, need not go to memory lane
+// by lane: the table fits in a few registers, and a permutation picks from them. The table's
+// declared length is only a hint. Each lookup tests its indices, and gathers if one is beyond.
+
+#include "lanes/Machine.h"
+
+namespace weft {
+
+class Draft;
+class Emitter;
+class Shapes;
+class Spmd;
+
+/// Notes on the draft's loads how long the arrays are that they index, while types still tell.
+void noteTableLengths(const Draft &D);
+
+struct Lookup {
+  /// The table's start is the same in all lanes. The index is as narrow as it was loaded.
+  Value *Table, *Index;
+  /// The instruction that picks from one register, and that register's size.
+  Intrinsic::ID Permute;
+  unsigned RegisterBytes;
+  unsigned Registers;
+};
+
+/// Nothing unless `I` is such a load and the machine can permute its elements.
+std::optional<Lookup> lookupOf(Instruction &I, const Shapes &Values, const Machine &Target);
+
+/// The cycles that it takes.
+double lookupCost(const Lookup &L, unsigned ElementBytes, unsigned Width);
+
+/// `Gather` emits the same load the ordinary way.
+Value *emitLookup(Emitter &E, const Lookup &L, const LoadInst &Load, Value *Mask,
+                  function_ref<Value *()> Gather);
+
+/// A clause for the loop's remark, with its separator; empty if there is no lookup.
+std::string describeLookups(const Spmd &Lanes);
+
+} // namespace weft
