@@ -112,9 +112,13 @@ void inlineIntoDeferredLoops(Function &F, FunctionAnalysisManager &Analyses) {
       if (isDeferred(*L))
         Calls.insert_range(directCallsIn(L->getBlocks()));
     Calls.remove_if([&](CallBase *Call) { return !isWorthInlining(*Call, Analyses); });
-    for (CallBase *Call : Calls)
+    for (CallBase *Call : Calls) {
+      // Clang calls the iterations of a dynamic schedule independent, although a callee may keep
+      // state for its thread. Inlining would pass that claim on to the callee's accesses.
+      Call->setMetadata(LLVMContext::MD_access_group, nullptr);
       if (InlineFunctionInfo Info; F.getInstructionCount() < SizeBudget)
         InlineFunction(*Call, Info, /*MergeAttributes=*/true);
+    }
     Analyses.invalidate(F, PreservedAnalyses::none());
   }
   FunctionPassManager Passes;

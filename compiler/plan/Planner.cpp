@@ -110,12 +110,12 @@ void guard(Draft &D, const Dependences &Memory, const Evidence &Why, ArrayRef<co
 Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Result) {
   const double Original = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
   const double AtBest = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::AtBest);
-  noteTableLengths(D);
   flattenShortBranches(D);
   Scans = Scans && makeScans(D);
   shortenCycles(D);
   if (Obstacle Blocked = prepareToAbandon(D, /*OnLanes=*/true))
     return Blocked;
+  noteTableLengths(D);
   Study S(D, Pace::Lockstep);
   if (Obstacle Blocked = S.split())
     return Blocked;

@@ -64,6 +64,9 @@ public:
   /// Whether every iteration that gets to the latch has run `I`.
   [[nodiscard]] bool isCertain(const Instruction &I) const;
 
+  /// Whether other threads may change memory while the loop runs, as around `critical`.
+  [[nodiscard]] bool synchronizes() const;
+
   /// Whether `I` starts the block to which the loop leaves as the original's latch does.
   static bool marksUsualExit(const Instruction &I);
 

@@ -44,12 +44,9 @@ private:
   void hoistValues() {
     const SmallVector<Instruction *> Body = D.body();
     Writes.clear();
-    Synchronizes = false;
-    for (Instruction *I : Body) {
+    Synchronizes = D.synchronizes();
+    for (Instruction *I : Body)
       copy_if(accessesOf(*I), std::back_inserter(Writes), [](const Access &A) { return A.Writes; });
-      const auto *Call = dyn_cast<CallBase>(I);
-      Synchronizes |= Call && classify(*Call) == CallKind::Synchronizing;
-    }
     Aliasing Aliases(D);
     for (Instruction *I : Body) {
       if (isa<PHINode>(I) || I->isTerminator() || !D.loop().hasLoopInvariantOperands(I))

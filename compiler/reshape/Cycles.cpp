@@ -156,6 +156,8 @@ Cycle cycleOf(const Draft &D, PHINode &Phi) {
 }
 
 bool forwardStores(Draft &D) {
+  if (D.synchronizes())
+    return false;
   bool Found = false;
   const SmallVector<Instruction *> Accesses = certainAccesses(D);
   for (Instruction *First : Accesses)

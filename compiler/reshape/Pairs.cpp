@@ -4,6 +4,7 @@
 #include "support/Expand.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace weft {
@@ -29,7 +30,7 @@ std::optional<Skipped> skippedOnce(const Scratch &Code, const Loop &L) {
   const auto *Distance = dyn_cast<SCEVAddRecExpr>(
       SE.getMinusSCEV(SE.getSCEV(Test->getOperand(0)), SE.getSCEV(Test->getOperand(1))));
   const SCEV *BackEdges = SE.getBackedgeTakenCount(&L);
-  if (Block == L.getHeader() || !L.contains(Block) || !Distance || Distance->getLoop() != &L ||
+  if (Block->getSinglePredecessor() != L.getHeader() || !L.contains(Block) || !Distance || Distance->getLoop() != &L ||
       !isa<SCEVConstant>(Distance->getStepRecurrence(SE)) || !canExpand(SE, BackEdges) ||
       !canExpand(SE, Distance->getStart()))
     return std::nullopt;
@@ -79,6 +80,17 @@ bool hoist(const Scratch &Code, const Loop &L, const Skipped &Body) {
 }
 
 } // namespace
+
+Value *whetherReachedInPairLoop(Draft &D, ArrayRef<Instruction *> Any) {
+  const std::optional<Skipped> Body = skippedOnce(D, D.loop());
+  if (!Body || none_of(Any, [&](const Instruction *I) {
+        return D.loop().contains(I) &&
+               D.get<PostDominatorTreeAnalysis>().dominates(I->getParent(), Body->Block) && D.dominators().dominates(Body->Block, I->getParent());
+      }))
+    return nullptr;
+  Value *BackEdges = expandAt(D.evolution(), Body->BackEdges, D.guardEnd());
+  return IRBuilder<>(D.guardEnd()).CreateIsNotNull(BackEdges);
+}
 
 bool hoistOutOfPairLoops(const Kernel &K) {
   const Scratch &Code = *K.Code;

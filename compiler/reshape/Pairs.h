@@ -11,4 +11,8 @@ namespace weft {
 /// moved.
 bool hoistOutOfPairLoops(const Kernel &K);
 
+/// If the draft's own loop is of that kind, a test in its guard which proves that one of `Any`
+/// runs. Else null.
+Value *whetherReachedInPairLoop(Draft &D, ArrayRef<Instruction *> Any);
+
 } // namespace weft

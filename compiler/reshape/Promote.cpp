@@ -2,6 +2,7 @@
 
 #include "analysis/Aliasing.h"
 #include "prepare/Readable.h"
+#include "reshape/Pairs.h"
 
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -11,22 +12,22 @@ namespace {
 class Promoter {
 public:
   Promoter(Draft &D, bool Speculate) : D(D), Speculate(Speculate), Aliases(D) {
-    for (Instruction *I : D.body()) {
+    for (Instruction *I : D.body())
       append_range(Accesses, accessesOf(*I));
-      Synchronizes |= isa<CallBase>(I) && classify(*cast<CallBase>(I)) == CallKind::Synchronizing;
-    }
   }
 
   bool run() {
     SmallVector<SmallVector<Instruction *>> Variables;
     SmallPtrSet<Instruction *, 16> Taken;
     for (const Access &A : Accesses)
-      if (!Synchronizes && isa<StoreInst>(A.I) && !Taken.contains(A.I) &&
+      if (isa<StoreInst>(A.I) && !Taken.contains(A.I) &&
           D.loop().isLoopInvariant(A.Pointer) && !Aliases.mayBePrivate(A))
         if (SmallVector<Instruction *> Uses = usesOfVariable(A); !Uses.empty()) {
           Taken.insert_range(Uses);
           Variables.push_back(std::move(Uses));
         }
+    for (Value *Test : Existence)
+      D.require(Test);
     for (const SmallVector<Instruction *> &Uses : Variables)
       promote(Uses);
     return !Variables.empty();
@@ -66,6 +67,10 @@ private:
       return {};
     if (IsTouched || isAlwaysReadable(D, *Store.Pointer, Bytes))
       return Uses;
+    if (Value *Exists = Speculate && D.isBeyondDoubt(*Store.Pointer) ? whetherReachedInPairLoop(D, Uses) : nullptr) {
+      Existence.push_back(Exists);
+      return Uses;
+    }
     // A result that is only ever stored needs no initial value, but a flag.
     MayNotExist.insert_range(Uses);
     return all_of(Uses, IsaPred<StoreInst>) ? Uses : SmallVector<Instruction *>();
@@ -108,13 +113,14 @@ private:
   Aliasing Aliases;
   SmallVector<Access> Accesses;
   SmallPtrSet<const Instruction *, 8> MayNotExist;
-  bool Synchronizes = false;
+  /// Tests on which it depends that variables exist.
+  SmallVector<Value *> Existence;
 };
 
 } // namespace
 
 void promoteAccumulators(Draft &D, bool Speculate) {
-  if (Promoter(D, Speculate).run())
+  if (!D.synchronizes() && Promoter(D, Speculate).run())
     D.tidy();
 }
 

@@ -113,6 +113,23 @@ Value *callClone(IRBuilder<> &Builder, const Variant &V, SmallVector<Value *> Ar
   return V.unpack(Builder, Parts, Result);
 }
 
+/// Whether the address of `Variable` is an argument in `L`, is stored, or becomes an integer.
+bool mayReachCalleesOf(const Loop &L, const Instruction &Variable) {
+  SetVector<const Value *> Addresses;
+  Addresses.insert(&Variable);
+  for (unsigned Next = 0; Next < Addresses.size(); ++Next)
+    for (const Use &U : Addresses[Next]->uses()) {
+      const auto *By = cast<Instruction>(U.getUser());
+      if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(By))
+        Addresses.insert(By);
+      else if (isa<CallBase>(By) ? L.contains(By) && !isa<IntrinsicInst>(By)
+               : isa<StoreInst>(By) ? U.getOperandNo() == 0
+                                    : !isa<LoadInst, ICmpInst>(By))
+        return true;
+    }
+  return false;
+}
+
 } // namespace
 
 bool isVouchedSimdCall(const CallBase &Call, const Loop &L) {
@@ -121,11 +138,8 @@ bool isVouchedSimdCall(const CallBase &Call, const Loop &L) {
       variantsCalledBy(Call).empty())
     return false;
   // All lanes would share a variable that should be each iteration's own.
-  return none_of(Call.args(), [](const Value *V) {
-    SmallVector<const Value *> Objects;
-    if (V->getType()->isPointerTy())
-      getUnderlyingObjects(V, Objects, nullptr, /*MaxLookup=*/0);
-    return any_of(Objects, IsaPred<AllocaInst>);
+  return none_of(instructions(*Call.getFunction()), [&](const Instruction &I) {
+    return isa<AllocaInst>(I) && mayReachCalleesOf(L, I);
   });
 }
 

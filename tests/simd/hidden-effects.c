@@ -16,7 +16,12 @@ void note(int x);
 #pragma omp declare simd
 void twice(int *x);
 
+struct job { int in, *out; };
+#pragma omp declare simd linear(job)
+void run(const struct job *job);
+
 #ifdef CALLEES
+void run(const struct job *job) { *job->out = 2 * job->in; }
 int cells[N + 1], latest;
 // CLONES: :[[@LINE+1]]:{{.*}} this function has `declare simd` clones
 int bump(int i) { return cells[i] += 3 * i; }
@@ -64,6 +69,18 @@ APART void local(int n, int *out) {
   }
 }
 
+APART void private_behind_pointer(int n, int *out) {
+  static struct job jobs[N];
+  int own;
+  // CHECK-DAG: :[[@LINE+2]]:{{.*}} left as it is: it calls `run`
+#pragma omp simd private(own)
+  for (int i = 0; i < n; i++) {
+    jobs[i] = (struct job){i, &own};
+    run(&jobs[i]);
+    out[i] += own;
+  }
+}
+
 APART void no_directive(int n, int *out) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} left as it is: it calls `bump`
   for (int i = 0; i < n; i++)
@@ -77,6 +94,7 @@ int main(int argc, char **argv) {
   one_iteration(n, out);
   ordered(n);
   local(n, out);
+  private_behind_pointer(n, out);
   no_directive(n, out);
   for (int i = 0; i < n; i++)
     printf("%d %d\n", out[i], cells[i]);
