@@ -34,8 +34,8 @@ Value *rowOf(Emitter &E, const Instruction &Op, Type *Element, Value *Iteration)
 
 Value *loadRow(Emitter &E, const Instruction &Op, Type *Element, Value *Iteration) {
   IRBuilder<> &Builder = E.Builder;
-  Value *Row = Builder.CreateAlignedLoad(rowType(E, Element), rowOf(E, Op, Element, Iteration),
-                                         Align(1));
+  Value *Row =
+      Builder.CreateAlignedLoad(rowType(E, Element), rowOf(E, Op, Element, Iteration), Align(1));
   if (!Element->isIntegerTy(1))
     return Row;
   return Builder.CreateBitCast(Builder.CreateTrunc(Row, Builder.getIntNTy(E.Width)),
@@ -46,7 +46,8 @@ void storeRow(Emitter &E, const Instruction &Op, Value *Data, Value *Iteration) 
   IRBuilder<> &Builder = E.Builder;
   Value *Row = E.vector(Data);
   if (Data->getType()->isIntegerTy(1))
-    Row = Builder.CreateZExt(maskBits(Builder, Builder.CreateLogicalAnd(E.Mask, Row)), flagsType(E));
+    Row =
+        Builder.CreateZExt(maskBits(Builder, Builder.CreateLogicalAnd(E.Mask, Row)), flagsType(E));
   Builder.CreateAlignedStore(Row, rowOf(E, Op, Data->getType(), Iteration), Align(1));
 }
 
@@ -68,10 +69,12 @@ public:
     for (unsigned Word = 0; Word < Words; ++Word)
       Total = Builder.CreateAdd(Total,
                                 Builder.CreateUnaryIntrinsic(Intrinsic::ctpop, word(number(Word))));
-    Value *IsDense = Builder.CreateICmpUGT(Total, Builder.CreateMul(Iterations, number(E.Width / 2)));
+    Value *IsDense =
+        Builder.CreateICmpUGT(Total, Builder.CreateMul(Iterations, number(E.Width / 2)));
     Value *Moved = Builder.CreateSelect(IsDense, number(0), Total);
     pack(Builder.CreateIsNotNull(Moved));
-    Value *Full = Builder.CreateUDiv(Builder.CreateAdd(Total, number(E.Width - 1)), number(E.Width));
+    Value *Full =
+        Builder.CreateUDiv(Builder.CreateAdd(Total, number(E.Width - 1)), number(E.Width));
     repeat(Builder.CreateSelect(IsDense, Iterations, Full), [&](Value *Row) {
       Value *Left = Builder.CreateSub(Total, Builder.CreateMul(Row, number(E.Width)));
       Value *Packed = lanesBelow(

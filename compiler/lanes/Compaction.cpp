@@ -110,7 +110,7 @@ SmallVector<Stretch, 1> stretchesOf(const Spmd &Lanes, const Step &S, unsigned W
   constexpr double MinSaving = 12;
   SmallVector<Stretch, 1> Result;
   if (S.HasAllLanes || S.Inner || !Packer::isAvailable(Lanes) ||
- any_of(*S.Block, [](const Instruction &I) { return shelfOpOf(I) == ShelfOp::Open; }))
+      any_of(*S.Block, [](const Instruction &I) { return shelfOpOf(I) == ShelfOp::Open; }))
     return Result;
   const auto All = to_vector(make_pointer_range(*S.Block));
   for (ArrayRef<Instruction *> Rest = All; !Rest.empty();) {

@@ -106,7 +106,8 @@ private:
   /// Whether the scout may run `I`.
   bool admit(Instruction &I) {
     if (any_of(Result.Calls, [&](const math::LibmCall &M) { return is_contained(M.Calls, &I); }) ||
-        (isa<LoadInst>(I) && !all_of(Stores, [&](Instruction *S) { return areInSeparateRegions(I, *S); })))
+        (isa<LoadInst>(I) &&
+         !all_of(Stores, [&](Instruction *S) { return areInSeparateRegions(I, *S); })))
       return false;
     if (!Lanes.Values.of(&I).isVarying() && isa<FCmpInst, FPToSIInst, FPToUIInst>(I))
       return false;
@@ -317,7 +318,8 @@ void removeUnreadShelves(Function &F) {
 bool lookAhead(const Spmd &Lanes, unsigned Width, bool InShortRounds) {
   // Shelves should stay in the first cache, and their flags must fill whole words.
   constexpr unsigned Elements = 512, Shortest = 8, Longest = 64, MaxShelves = 32;
-  const unsigned Length = InShortRounds ? Shortest : std::clamp(Elements / Width, Shortest, Longest);
+  const unsigned Length =
+      InShortRounds ? Shortest : std::clamp(Elements / Width, Shortest, Longest);
   SmallVector<Errand, 1> Errands;
   size_t Wanted = 0;
   for (const Loop *L : Lanes.Loops.getLoopsInPreorder())

@@ -107,7 +107,8 @@ void noteTableLengths(const Draft &D) {
     if (!Address)
       continue;
     uint64_t Entries = declaredBytes(Address->getPointerOperand(), D) / bytesOf(*Load);
-    const APInt Largest = computeKnownBits(Address->getOperand(1), I->getDataLayout()).getMaxValue();
+    const APInt Largest =
+        computeKnownBits(Address->getOperand(1), I->getDataLayout()).getMaxValue();
     if (Largest.ult(Entries == 0 ? MaxEntries : Entries))
       Entries = Largest.getZExtValue() + 1;
     if (Entries == 0 || Entries > MaxEntries)
@@ -157,10 +158,9 @@ Value *emitLookup(Emitter &E, const Lookup &L, const LoadInst &Load, Value *Mask
   Value *Limit = Builder.CreateSelect(IsInOnePage, ConstantInt::get(Counter, Bytes / bytesOf(Load)),
                                       ConstantInt::get(Counter, 0));
   Value *Beyond = Builder.CreateICmpUGE(Indices, splat(Builder, Limit, E.Width));
-  Value *Misses = isAllOn(Mask)
-                      ? anyOn(Builder, Beyond)
-                      : Builder.CreateOr(anyOn(Builder, Builder.CreateAnd(Mask, Beyond)),
-                                         Builder.CreateNot(anyOn(Builder, Mask)));
+  Value *Misses = isAllOn(Mask) ? anyOn(Builder, Beyond)
+                                : Builder.CreateOr(anyOn(Builder, Builder.CreateAnd(Mask, Beyond)),
+                                                   Builder.CreateNot(anyOn(Builder, Mask)));
 
   Function *Into = Builder.GetInsertBlock()->getParent();
   BasicBlock *Far = BasicBlock::Create(Into->getContext(), "gather", Into);

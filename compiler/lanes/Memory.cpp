@@ -204,13 +204,24 @@ private:
       store(All, First, Mask);
   }
 
-  /// The elements of `Count` records from `Lane` on that are members and whose lanes are on.
-  Value *elementMask(unsigned Lane, unsigned Count) {
-    SmallVector<int> Picks(Count * G.Fields, static_cast<int>(Width));
+  /// In one register's `Piece` of `Count` records from `Lane` on, the elements that are members and
+  /// whose lanes are on. The back end would take a longer mask apart bit by bit.
+  Value *elementMask(unsigned Lane, unsigned Count, unsigned Piece) {
+    SmallVector<int> All(Count * G.Fields, static_cast<int>(Width));
     for (unsigned Record = 0; Record < Count; ++Record)
       for (const AccessGroup::Member &M : G.Members)
-        Picks[(Record * G.Fields) + M.Field] = static_cast<int>(Lane + Record);
-    return Builder.CreateShuffleVector(Mask, Constant::getNullValue(Mask->getType()), Picks);
+        All[(Record * G.Fields) + M.Field] = static_cast<int>(Lane + Record);
+    const auto Picks = ArrayRef(All).slice(size_t{Piece} * Count, Count);
+    if (isAllOn(Mask) || !E.Lanes.Target.HasMaskRegisters)
+      return Builder.CreateShuffleVector(Mask, Constant::getNullValue(Mask->getType()), Picks);
+    IntegerType *Word = Builder.getIntNTy(std::max<unsigned>(8 * G.ElementBytes, Count));
+    Value *Bits =
+        Builder.CreateZExtOrTrunc(Builder.CreateLShr(maskBits(Builder, Mask), Lane), Word);
+    const auto Tests = map_to_vector(Picks, [&](unsigned Pick) -> Constant * {
+      return ConstantInt::get(Word, Pick == Width ? 0 : uint64_t{1} << (Pick - Lane));
+    });
+    return Builder.CreateIsNotNull(
+        Builder.CreateAnd(splat(Builder, Bits, Picks.size()), ConstantVector::get(Tests)));
   }
 
   SmallVector<Value *> loadRecords(Value *Address, unsigned Lane, unsigned Count) {
@@ -220,7 +231,10 @@ private:
         isAllOn(Mask) && Lane + Count == Width ? Fields - 1 - G.Members.back().Field : 0;
     Value *Whole = nullptr;
     if (!isAllOn(Mask)) {
-      Whole = load(widen(Element, Count * Fields), Address, elementMask(Lane, Count));
+      Whole = joined(map_to_vector(seq(Fields), [&](unsigned Piece) {
+        return load(widen(Element, Count), offsetBy(Address, int64_t{Piece} * Count),
+                    elementMask(Lane, Count, Piece));
+      }));
     } else if (Overhang == 0) {
       Whole = load(widen(Element, Count * Fields), Address, Mask);
     } else {
@@ -245,8 +259,13 @@ private:
     SmallVector<Value *> Columns(G.Fields, PoisonValue::get(widen(Element, Count)));
     for (const AccessGroup::Member &M : G.Members)
       Columns[M.Field] = lanesOf(Builder, stored(M), Lane, Count);
-    store(Builder.CreateShuffleVector(joined(Columns), createInterleaveMask(Count, G.Fields)),
-          Address, elementMask(Lane, Count));
+    Value *Whole =
+        Builder.CreateShuffleVector(joined(Columns), createInterleaveMask(Count, G.Fields));
+    if (isAllOn(Mask) && !G.hasGaps())
+      return store(Whole, Address, Mask);
+    for (unsigned Piece = 0; Piece < G.Fields; ++Piece)
+      store(lanesOf(Builder, Whole, Piece * Count, Count),
+            offsetBy(Address, int64_t{Piece} * Count), elementMask(Lane, Count, Piece));
   }
 
   /// `Registers` hold the first half of some records in their low halves and the rest in their high

@@ -156,14 +156,16 @@ Schedule scheduleOnLanes(const Plan &P, const Baseline &Loop, const Options &Cho
   const unsigned Widest = bit_floor(P.Parallel.MaxWidth);
   const unsigned Natural = std::min(lanesPerRegister(*S.Parallel), Widest);
   // Half of a 512-bit register costs half as much, which counts in short loops and in tails.
-  const unsigned Narrowest = S.Parallel->Target.RegisterBits > 256 && Natural > 2 ? Natural / 2 : Natural;
+  const unsigned Narrowest =
+      S.Parallel->Target.RegisterBits > 256 && Natural > 2 ? Natural / 2 : Natural;
   Chooser Costs(P, Loop, S);
   Costs.MayStepBack = onlyReduces(P) && !(Choices.Force && Choices.Width != 0);
   constexpr unsigned MaxRegisters = 4;
   if (Choices.Width != 0)
     Costs.consider(std::min(Choices.Width, Widest), Natural, Choices.Force);
   else
-    for (unsigned Width = Loop.MostTrips < 2 * Natural ? Narrowest : Natural; Width <= std::min(Widest, MaxRegisters * Natural); Width *= 2)
+    for (unsigned Width = Loop.MostTrips < 2 * Natural ? Narrowest : Natural;
+         Width <= std::min(Widest, MaxRegisters * Natural); Width *= 2)
       Costs.consider(Width, Narrowest, Choices.Force);
   // Lanes that move whole vectors are worth keeping on the chance that the loop is long.
   const bool MovesByLane = any_of(S.Parallel->Groups, [&](const auto &Entry) {

@@ -167,7 +167,8 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
       describe(D, P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
       describeCompaction(*Result.OnLanes.Parallel, Result.OnLanes.Width) +
-      describeLookahead(*Result.OnLanes.Parallel) + describeLookups(*Result.OnLanes.Parallel) + describeSimdCalls(P.Parallel.function()) + Held + describeDimensions(D);
+      describeLookahead(*Result.OnLanes.Parallel) + describeLookups(*Result.OnLanes.Parallel) +
+      describeSimdCalls(P.Parallel.function()) + Held + describeDimensions(D);
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};

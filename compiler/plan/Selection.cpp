@@ -26,14 +26,16 @@ constexpr double MinGainIfGathering = 2.5;
 constexpr double MinGainOverInner = 1.1;
 
 /// Whether the loop has no branch, and half of its time on lanes goes to loads at computed
-/// addresses.
+/// addresses. Loads down a column whose rows fall into few sets of the cache wait for that instead,
+/// on lanes or not.
 bool mostlyGathers(const Candidate &C) {
   constexpr double CyclesPerGather = 1.2;
+  constexpr int64_t ConflictingStride = 512;
   const Spmd &Lanes = *C.OnLanes.Parallel;
   const auto Gathers = count_if(Lanes.Groups, [&](const auto &Entry) {
     const AccessGroup &G = Entry.second;
     return G.How == AccessGroup::Kind::Rows && !G.isStore() && G.Members.size() == 1 &&
-           Lanes.Values.of(getLoadStorePointerOperand(G.Place)).isVarying();
+           Lanes.Values.of(getLoadStorePointerOperand(G.Place)).stride() % ConflictingStride == 0;
   });
   return C.Copy->Source.getNumBlocks() == 1 &&
          CyclesPerGather * static_cast<double>(Gathers) >= C.OnLanes.Cost / 2;

@@ -4,7 +4,6 @@
 #include "support/Expand.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace weft {
@@ -30,9 +29,9 @@ std::optional<Skipped> skippedOnce(const Scratch &Code, const Loop &L) {
   const auto *Distance = dyn_cast<SCEVAddRecExpr>(
       SE.getMinusSCEV(SE.getSCEV(Test->getOperand(0)), SE.getSCEV(Test->getOperand(1))));
   const SCEV *BackEdges = SE.getBackedgeTakenCount(&L);
-  if (Block->getSinglePredecessor() != L.getHeader() || !L.contains(Block) || !Distance || Distance->getLoop() != &L ||
-      !isa<SCEVConstant>(Distance->getStepRecurrence(SE)) || !canExpand(SE, BackEdges) ||
-      !canExpand(SE, Distance->getStart()))
+  if (Block->getSinglePredecessor() != L.getHeader() || !L.contains(Block) || !Distance ||
+      Distance->getLoop() != &L || !isa<SCEVConstant>(Distance->getStepRecurrence(SE)) ||
+      !canExpand(SE, BackEdges) || !canExpand(SE, Distance->getStart()))
     return std::nullopt;
   return Skipped{Block, BackEdges, Distance->getStart()};
 }
@@ -83,11 +82,19 @@ bool hoist(const Scratch &Code, const Loop &L, const Skipped &Body) {
 
 Value *whetherReachedInPairLoop(Draft &D, ArrayRef<Instruction *> Any) {
   const std::optional<Skipped> Body = skippedOnce(D, D.loop());
-  if (!Body || none_of(Any, [&](const Instruction *I) {
-        return D.loop().contains(I) &&
-               D.get<PostDominatorTreeAnalysis>().dominates(I->getParent(), Body->Block) && D.dominators().dominates(Body->Block, I->getParent());
-      }))
+  if (!Body)
     return nullptr;
+  // The blocks that the body can get to before one of them has run.
+  SetVector<const BasicBlock *> Reached;
+  Reached.insert(Body->Block);
+  for (unsigned Next = 0; Next < Reached.size(); ++Next) {
+    const BasicBlock *Block = Reached[Next];
+    if (any_of(Any, [&](const Instruction *I) { return I->getParent() == Block; }))
+      continue;
+    if (Block == D.loop().getLoopLatch() || D.loops().getLoopFor(Block) != &D.loop())
+      return nullptr;
+    Reached.insert_range(successors(Block));
+  }
   Value *BackEdges = expandAt(D.evolution(), Body->BackEdges, D.guardEnd());
   return IRBuilder<>(D.guardEnd()).CreateIsNotNull(BackEdges);
 }

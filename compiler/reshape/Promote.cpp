@@ -20,8 +20,8 @@ public:
     SmallVector<SmallVector<Instruction *>> Variables;
     SmallPtrSet<Instruction *, 16> Taken;
     for (const Access &A : Accesses)
-      if (isa<StoreInst>(A.I) && !Taken.contains(A.I) &&
-          D.loop().isLoopInvariant(A.Pointer) && !Aliases.mayBePrivate(A))
+      if (isa<StoreInst>(A.I) && !Taken.contains(A.I) && D.loop().isLoopInvariant(A.Pointer) &&
+          !Aliases.mayBePrivate(A))
         if (SmallVector<Instruction *> Uses = usesOfVariable(A); !Uses.empty()) {
           Taken.insert_range(Uses);
           Variables.push_back(std::move(Uses));
@@ -67,7 +67,9 @@ private:
       return {};
     if (IsTouched || isAlwaysReadable(D, *Store.Pointer, Bytes))
       return Uses;
-    if (Value *Exists = Speculate && D.isBeyondDoubt(*Store.Pointer) ? whetherReachedInPairLoop(D, Uses) : nullptr) {
+    if (Value *Exists = Speculate && D.isBeyondDoubt(*Store.Pointer)
+                            ? whetherReachedInPairLoop(D, Uses)
+                            : nullptr) {
       Existence.push_back(Exists);
       return Uses;
     }

@@ -122,7 +122,7 @@ bool mayReachCalleesOf(const Loop &L, const Instruction &Variable) {
       const auto *By = cast<Instruction>(U.getUser());
       if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(By))
         Addresses.insert(By);
-      else if (isa<CallBase>(By) ? L.contains(By) && !isa<IntrinsicInst>(By)
+      else if (isa<CallBase>(By)    ? L.contains(By) && !isa<IntrinsicInst>(By)
                : isa<StoreInst>(By) ? U.getOperandNo() == 0
                                     : !isa<LoadInst, ICmpInst>(By))
         return true;
