@@ -78,6 +78,7 @@ Settings readSettings() {
   Settings S;
   S.Forced = static_cast<abi::Place>(oneOf("WEFT_PLACE", {"auto", "scalar", "lanes", "device"}));
   S.Devices = deviceIds();
+  S.Launch = static_cast<Strategy>(oneOf("WEFT_LAUNCH", {"auto", "queue", "proxy", "resident"}));
   S.AlwaysCopies = oneOf("WEFT_MEMORY", {"auto", "copy"}) == 1;
   S.StatsFile = absolutePath("WEFT_STATS");
   S.TraceFile = absolutePath("WEFT_TRACE");

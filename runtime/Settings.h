@@ -10,11 +10,16 @@
 
 namespace weft::runtime {
 
+/// How kernels get to a device.
+enum class Strategy : uint8_t { Auto, Queue, Proxy, Resident };
+
 struct Settings {
   /// `WEFT_PLACE`; Unset stands for `auto`.
   abi::Place Forced = abi::Place::Unset;
   /// `WEFT_DEVICE`, as in "opencl:0".
   std::vector<std::string> Devices;
+  /// `WEFT_LAUNCH`.
+  Strategy Launch = Strategy::Auto;
   /// `WEFT_MEMORY=copy`.
   bool AlwaysCopies = false;
   /// `WEFT_STATS` and `WEFT_TRACE`, as absolute paths; empty if unset.

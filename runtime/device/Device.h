@@ -43,6 +43,8 @@ struct DeviceInfo {
   std::string Driver;
   /// The maker's PCI number.
   uint32_t Vendor = 0;
+  /// As in "0000:3b:00.0"; empty if the driver does not say.
+  std::string PciAddress;
   /// Why it accepts no kernel at all; empty for most devices.
   std::string Flaw;
 };
@@ -85,6 +87,8 @@ public:
 
   /// Starts at least `Items` work-items. If it throws, none has started.
   virtual void run(const Program &Code, uint64_t Items, std::span<const Argument> Arguments) = 0;
+  /// Lets the commands so far begin while the thread does something else.
+  virtual void flush() {}
   /// Returns when all commands are done, and throws if one of them failed.
   virtual void wait() = 0;
 };
