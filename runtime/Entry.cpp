@@ -108,7 +108,7 @@ int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
   Call This;
   VisitState &State = stateOf(*V);
   State.HasAskedToLaunch = true;
-  const std::optional<Outcome> Result = launch(State, Points, Regions, Scalars);
+  const std::optional<Outcome> Result = launch(State, {Points, Regions, Scalars});
   if (!Result) {
     V->Chosen = State.Choice.Where;
     return -1;

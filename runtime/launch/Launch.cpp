@@ -1,13 +1,9 @@
 #include "launch/Launch.h"
 
-#include <cerrno>
 #include <cstring>
 #include <utility>
 
 #include "LargeStack.h"
-#include "Settings.h"
-#include "device/Registry.h"
-#include "launch/Run.h"
 #include "memory/Discovery.h"
 #include "memory/Move.h"
 
@@ -32,12 +28,9 @@ private:
   Stay *In;
 };
 
-class Launcher {
+class Launcher : Job {
 public:
-  Launcher(VisitState &V, int64_t Points, const Range *Regions, const uint64_t *Scalars)
-      : V(V), Site(*V.Of), Code(*Site.Record.Code), Target(*chosenDevices()[V.Choice.Device]),
-        Memory(settings().AlwaysCopies ? Sharing::Copied : Target.info().Memory), Points(Points),
-        Regions(Regions, Code.Regions), Scalars(Scalars) {
+  Launcher(VisitState &V, const Request &Wanted) : Job(V, Wanted), V(V) {
     if ((Site.Record.Flags & abi::MayKeepData) != 0)
       Staying = Stay::current();
   }
@@ -60,91 +53,12 @@ public:
   }
 
 private:
-  void requireInputs(const std::exception &Error) const {
-    if (!HasInputs)
-      stop("the loop at " + std::string(Site.Record.Location) + " failed on " + Target.info().Id +
-           " and cannot be run again, since its inputs are gone: " + Error.what() +
-           "; WEFT_PLACE=lanes avoids the device");
-  }
-
-  void giveUp(const std::exception &Error) {
-    requireInputs(Error);
-    if (HasStarted && dynamic_cast<const DeviceError *>(&Error))
-      Site.giveUpOn(V.Choice.Device);
-    Site.fallBack(Error.what());
-  }
-
-  [[nodiscard]] bool has(abi::KernelFlag Flag) const { return (Code.Flags & Flag) != 0; }
-
-  /// An empty range belongs to accesses that are not made.
-  static bool isEmpty(Range R) { return static_cast<int64_t>(R.High - R.Low) <= 0; }
-
-  [[nodiscard]] std::vector<Claim> claims() const {
-    constexpr uint64_t AddressLimit = uint64_t{1} << 57;
-    std::vector<Claim> Result;
-    for (size_t Number = 0; Number < Regions.size(); ++Number) {
-      const Range R = Regions[Number];
-      const abi::Region &Kind = Code.RegionList[Number];
-      if (isEmpty(R))
-        continue;
-      if (R.Low < Page || R.Low > AddressLimit || R.High > AddressLimit)
-        throw Unsendable("the range that the loop may touch reaches memory that does not exist");
-      const bool IsFilled = (Kind.Flags & abi::IsScratch) != 0 ||
-                            (Kind.BytesPerPoint != 0 && sizeOf(R) % Kind.BytesPerPoint == 0 &&
-                             sizeOf(R) / Kind.BytesPerPoint == static_cast<uint64_t>(Points));
-      // An address from data may lead into any region.
-      Result.push_back({R, Kind.Flags | (has(abi::LooksUp) ? abi::IsRead : 0U), IsFilled});
-    }
-    return Result;
-  }
-
   [[nodiscard]] uint32_t lookupFlags() const {
     return abi::IsRead | (has(abi::WritesLookedUp) ? abi::IsWritten | abi::HasNarrowStores : 0U);
   }
 
-  /// Whether the kernel may hand the loop back after it has overwritten some of what it reads.
-  [[nodiscard]] bool mustWriteToCopies() const {
-    if ((Code.Needs & abi::NeedsUndo) == 0)
-      return false;
-    const std::vector<Claim> All = claims();
-    return has(abi::WritesLookedUp) || std::ranges::any_of(All, [&](const Claim &Written) {
-             return Written.has(abi::IsWritten) && std::ranges::any_of(All, [&](const Claim &Read) {
-                      return Read.has(abi::IsRead) && meet(Read.Bytes, Written.Bytes);
-                    });
-           });
-  }
-
-  /// What the kernel has stored so far is in copies, or the host will store the same again.
-  void requireComplete(const abi::Control &Report) {
-    if (Report.NeedsLibm == 0 && (Report.DomainError == 0 || Report.RangeError == 0))
-      return;
-    HasInputs = true;
-    throw Unsendable(Report.NeedsLibm != 0 ? "an iteration has an argument that only libm can take"
-                                           : "its iterations leave different codes in `errno`");
-  }
-
-  void execute(Channel &Way, Run &R, const std::function<Binding(Range)> &Bind, bool KeepsInputs,
-               Activity What, int64_t Items) {
-    std::vector<Binding> Bindings;
-    for (const Range Each : Regions)
-      Bindings.push_back(isEmpty(Each) ? Binding{} : Bind(Each));
-    const Program &Compiled = Site.program(V.Choice.Device);
-    if (What == Activity::Rehearsal)
-      Way.Commands->wait();
-    const int64_t Start = now();
-    R.start(Compiled, Bindings, Scalars);
-    HasStarted = true;
-    HasInputs = KeepsInputs;
-    R.finish(Compiled);
-    KernelTime = now() - Start;
-    Way.record(Site.Figures, What, Items, Start);
-    if (R.hasReport())
-      requireComplete(R.report());
-  }
-
   void takeResults(const Run &R) {
-    if (R.hasReport())
-      Result.Errno = R.report().DomainError != 0 ? EDOM : R.report().RangeError != 0 ? ERANGE : 0;
+    Result.Errno = R.errorCode();
     if (R.partials().empty())
       return;
     void *Copy = V.scratch(R.partials().size());
@@ -161,16 +75,16 @@ private:
     const bool InPlace = IsReal && !mustWriteToCopies();
     const bool SeesAll = has(abi::LooksUp) && Memory == Sharing::System && InPlace;
     const bool HasHeap = has(abi::LooksUp) && !SeesAll;
-    std::vector<Claim> Claims = claims();
+    std::pmr::vector<Claim> Wanted(claims().begin(), claims().end(), &Arena);
     for (const Range R : Found)
-      Claims.push_back({R, lookupFlags(), false});
+      Wanted.push_back({R, lookupFlags(), false});
     if (HasHeap && has(abi::WritesLookedUp))
-      for (Claim &C : Claims)
+      for (Claim &C : Wanted)
         C = {C.Bytes, C.Flags | lookupFlags(), false};
-    Transfer Data(Way, Site.Figures);
-    Data.send(std::move(Claims), {Memory, InPlace, HasHeap});
+    Transfer Data(Way, Site.Figures, Arena);
+    Data.send(Wanted, {Memory, InPlace, HasHeap});
     std::unique_ptr<Buffer> Everything;
-    Run R(Way, Code, Items);
+    Run R(Way, Code, Items, Arena);
     if (SeesAll) {
       Everything = Way.Commands->share(Report, sizeof *Report, true);
       if (!Everything || !Data.isAllShared())
@@ -180,17 +94,16 @@ private:
     } else if (HasHeap) {
       R.setHeap(Data.heap(), Data.segments());
     }
-    execute(
-        Way, R, [&](Range Each) { return Data.bind(Each); },
-        Data.keepsInputs() && !(SeesAll && has(abi::WritesLookedUp)),
-        IsReal ? Activity::Kernel : Activity::Rehearsal, Items);
-    if (R.hasReport() && R.report().Missed != 0) {
-      *Report = R.report();
+    R.prepare(bindings(Data), Scalars);
+    start(R, Data.keepsInputs() && !(SeesAll && has(abi::WritesLookedUp)),
+          IsReal ? Activity::Kernel : Activity::Rehearsal);
+    finish(R, IsReal ? &Data : nullptr);
+    if (R.hasMissed()) {
+      *Report = *R.report();
       return false;
     }
     if (IsReal) {
       takeResults(R);
-      Data.fetch();
       Data.commit();
     }
     return true;
@@ -214,11 +127,11 @@ private:
         throw Unsendable("the loop follows a null pointer");
       Known.Extensions += Round == 0 ? 1 : 0;
       Known.Ranges = extendToMisses(std::exchange(Known.Ranges, {}), *Report, Round,
-                                    abi::Control::MaxSegments - Regions.size());
+                                    abi::Control::MaxSegments - Code.Regions);
     }
   }
 
-  [[nodiscard]] uint64_t rehearsalBytes() const {
+  uint64_t rehearsalBytes() {
     uint64_t Total = 0;
     for (const Claim &C : claims())
       if (Memory == Sharing::Copied || has(abi::LooksUp) || C.has(abi::IsWritten))
@@ -229,10 +142,10 @@ private:
   std::optional<Timing> rehearse(int64_t Few) {
     try {
       const HostWork Bracket(Staying);
-      const int64_t Start = now();
+      const int64_t Began = now();
       runAlone(std::min(Few, Points), /*IsReal=*/false);
       // Results must also come back, which takes about as long as sending took.
-      return Timing{Staying ? 0 : 2 * (now() - Start - KernelTime), KernelTime};
+      return Timing{Staying ? 0 : 2 * (now() - Began - KernelTime), KernelTime};
     } catch (const std::exception &Error) {
       giveUp(Error);
       return std::nullopt;
@@ -240,23 +153,22 @@ private:
   }
 
   bool runInStay() {
-    const std::vector<Claim> Claims = claims();
-    if (meetsHostVariable(Claims, Site.Home) || mustWriteToCopies())
+    if (meetsHostVariable(claims(), Site.Home) || mustWriteToCopies())
       return false;
     const std::unique_lock Hold = Staying->admit();
     if (!Hold)
       return false;
     Channel &Way = Channel::to(Target);
-    const int64_t Start = now();
+    const int64_t Began = V.Choice.IsTimed ? now() : 0;
     try {
-      if (Site.isUploadOneOff(Staying->gather(Way, Site.Figures, Claims)))
-        V.Excused = now() - Start;
-      Run R(Way, Code, Points);
-      execute(
-          Way, R, [&](Range Each) { return Staying->bind(Each); }, !Staying->isAhead(),
-          Activity::Kernel, Points);
+      if (Site.isUploadOneOff(Staying->gather(Way, Site.Figures, claims())) && V.Choice.IsTimed)
+        V.Excused += now() - Began;
+      Run R(Way, Code, Points, Arena);
+      R.prepare(bindings(*Staying), Scalars);
+      start(R, !Staying->isAhead(), Activity::Kernel);
+      finish(R, nullptr);
       takeResults(R);
-      Staying->markWritten(Site.Figures, Claims);
+      Staying->markWritten(Site.Figures, claims());
     } catch (const std::exception &Error) {
       // This happens under the lock, so that no other thread goes on with what the kernel left.
       requireInputs(Error);
@@ -267,25 +179,16 @@ private:
   }
 
   VisitState &V;
-  SiteState &Site;
-  const abi::Kernel &Code;
-  Device &Target;
-  const Sharing Memory;
-  const int64_t Points;
-  const std::span<const Range> Regions;
-  const uint64_t *Scalars;
   Stay *Staying = nullptr;
-  bool HasStarted = false, HasInputs = true;
-  int64_t KernelTime = 0;
   Outcome Result;
 };
 
 } // namespace
 
-std::optional<Outcome> launch(VisitState &V, int64_t Points, const abi::Range *Regions,
-                              const uint64_t *Scalars) {
+std::optional<Outcome> launch(VisitState &V, const Request &Wanted) {
   std::optional<Outcome> Result;
-  onLargeStack([&] { Result = Launcher(V, Points, Regions, Scalars).run(); });
+  const auto Work = [&] { Result = Launcher(V, Wanted).run(); };
+  onLargeStack(std::cref(Work));
   return Result;
 }
 

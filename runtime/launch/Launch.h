@@ -1,6 +1,6 @@
 #pragma once
 
-#include "launch/Site.h"
+#include "launch/Job.h"
 
 namespace weft::runtime {
 
@@ -14,7 +14,6 @@ struct Outcome {
 
 /// Runs the visit's kernel on its device. Nothing if the loop is still to run: the host then has
 /// all of its inputs. Where a failure has destroyed them, it stops the program.
-std::optional<Outcome> launch(VisitState &V, int64_t Points, const abi::Range *Regions,
-                              const uint64_t *Scalars);
+std::optional<Outcome> launch(VisitState &V, const Request &Wanted);
 
 } // namespace weft::runtime

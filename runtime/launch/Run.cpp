@@ -1,13 +1,15 @@
 #include "launch/Run.h"
 
+#include <cerrno>
+
 namespace weft::runtime {
 
 /// The device combines partial results until this many are left for the host.
 constexpr uint64_t MaxPartials = 4096;
 constexpr uint64_t ReportBytes = offsetof(abi::Control, SegmentCount);
 
-Run::Run(Channel &Way, const abi::Kernel &Code, int64_t Points)
-    : Way(Way), Code(Code), Points(Points) {
+Run::Run(Channel &Way, const abi::Kernel &Code, int64_t Points, std::pmr::memory_resource &Arena)
+    : Way(Way), Code(Code), Points(Points), Arguments(&Arena), Partials(&Arena) {
   if ((Code.Flags & (abi::LooksUp | abi::SetsErrno)) != 0 || (Code.Needs & abi::NeedsUndo) != 0)
     Control = std::make_unique<abi::Control>();
   ControlBuffer = Way.take(sizeof(abi::Control));
@@ -36,13 +38,14 @@ void Run::setHeap(const Buffer *Memory, std::span<const abi::Control::Segment> S
   std::ranges::copy(Segments, Control->Segments);
 }
 
-void Run::start(const Program &Compiled, std::span<const Binding> Regions,
-                const uint64_t *Scalars) {
+void Run::prepare(std::span<const Binding> Regions, const uint64_t *Scalars) {
   Buffer *Unused = ControlBuffer.Memory.get();
   if (Control)
     Way.Commands->upload(*ControlBuffer.Memory, 0, Control.get(),
                          offsetof(abi::Control, Segments) +
                              (Control->SegmentCount * sizeof(abi::Control::Segment)));
+  constexpr size_t MostOthers = 6;
+  Arguments.reserve(MostOthers + (2 * Regions.size()) + Code.Scalars);
   Arguments = {{.Value = Points}, {.Value = 0}, {ControlBuffer.Memory.get()}};
   if (Code.PartialBytes != 0)
     Arguments.insert(Arguments.end(), {{PartialBuffer.Memory.get()}, {.Value = Points}});
@@ -52,10 +55,11 @@ void Run::start(const Program &Compiled, std::span<const Binding> Regions,
     Arguments.insert(Arguments.end(), {{B.Memory ? B.Memory : Unused}, {.Value = B.Bias}});
   for (const uint64_t Scalar : std::span(Scalars, Code.Scalars))
     Arguments.push_back({.Value = Scalar});
-  Way.Commands->run(Compiled, Points, Arguments);
 }
 
-void Run::finish(const Program &Compiled) {
+void Run::start(const Program &Compiled) { Way.Commands->run(Compiled, Points, Arguments); }
+
+void Run::collect(const Program &Compiled) {
   if (Code.PartialBytes != 0) {
     if (Points > MaxPartials) {
       Arguments[0].Value = MaxPartials;
@@ -66,7 +70,12 @@ void Run::finish(const Program &Compiled) {
   }
   if (Control)
     Way.Commands->download(Control.get(), *ControlBuffer.Memory, 0, ReportBytes);
-  Way.Commands->wait();
+}
+
+int Run::errorCode() const {
+  if (Control && Control->DomainError != 0)
+    return EDOM;
+  return Control && Control->RangeError != 0 ? ERANGE : 0;
 }
 
 } // namespace weft::runtime

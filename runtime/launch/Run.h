@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <functional>
-
 #include "memory/Transfer.h"
 
 namespace weft::runtime {
@@ -11,7 +9,7 @@ namespace weft::runtime {
 class Run {
 public:
   /// Takes the buffers that the kernel needs beside its regions.
-  Run(Channel &Way, const abi::Kernel &Code, int64_t Points);
+  Run(Channel &Way, const abi::Kernel &Code, int64_t Points, std::pmr::memory_resource &Arena);
   Run(const Run &) = delete;
   Run &operator=(const Run &) = delete;
   ~Run();
@@ -19,24 +17,30 @@ public:
   /// For a kernel that looks addresses up.
   void setHeap(const Buffer *Memory, std::span<const abi::Control::Segment> Segments);
 
+  void prepare(std::span<const Binding> Regions, const uint64_t *Scalars);
   /// Starts the kernel. If this throws, it has not started.
-  void start(const Program &Compiled, std::span<const Binding> Regions, const uint64_t *Scalars);
-  /// Waits for it, and for its report and partial results.
-  void finish(const Program &Compiled);
+  void start(const Program &Compiled);
+  /// Asks for its report and partial results, which are there once the queue has been waited for.
+  void collect(const Program &Compiled);
 
-  [[nodiscard]] const abi::Control &report() const { return *Control; }
-  [[nodiscard]] bool hasReport() const { return Control != nullptr; }
+  [[nodiscard]] uint64_t items() const { return Points; }
+  /// Null if the kernel makes none.
+  [[nodiscard]] const abi::Control *report() const { return Control.get(); }
+  [[nodiscard]] bool hasMissed() const { return Control && Control->Missed != 0; }
+  /// The new value of `errno`, or 0 if it stays.
+  [[nodiscard]] int errorCode() const;
   [[nodiscard]] std::span<const std::byte> partials() const { return Partials; }
 
-private:
   Channel &Way;
+
+private:
   const abi::Kernel &Code;
   const uint64_t Points;
   std::unique_ptr<abi::Control> Control;
   Channel::Spare ControlBuffer{}, PartialBuffer{};
   const Buffer *Heap = nullptr;
-  std::vector<Argument> Arguments;
-  std::vector<std::byte> Partials;
+  std::pmr::vector<Argument> Arguments;
+  std::pmr::vector<std::byte> Partials;
 };
 
 } // namespace weft::runtime

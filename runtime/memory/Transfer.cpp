@@ -13,23 +13,27 @@ Transfer::~Transfer() {
       Way.giveBack(std::move(Each));
 }
 
-void Transfer::formWindows(std::vector<Claim> Claims) {
+void Transfer::formWindows(std::span<const Claim> Unsorted) {
+  std::pmr::memory_resource *Arena = Windows.get_allocator().resource();
+  std::pmr::vector<Claim> Claims(Unsorted.begin(), Unsorted.end(), Arena);
+  Windows.reserve(Claims.size());
   std::ranges::sort(Claims, {}, [](const Claim &C) { return C.Bytes.Low; });
   for (const Claim &C : Claims) {
     if (Windows.empty() || C.Bytes.Low >= Windows.back().Bytes.High)
-      Windows.emplace_back().Bytes = C.Bytes;
+      Windows.emplace_back(C.Bytes, Arena);
     Window &W = Windows.back();
     W.Bytes = hull(W.Bytes, C.Bytes);
     W.Flags |= C.Flags;
     W.IsExact &= C.has(abi::IsExact);
     W.IsBlank &= C.IsFilled && !C.has(abi::IsRead);
-    if (C.has(abi::IsWritten)) {
+    if (!C.has(abi::IsWritten))
+      continue;
+    W.IsFilled &= C.IsFilled;
+    if (!W.Written.empty() && C.Bytes.Low <= W.Written.back().High)
+      W.Written.back() = hull(W.Written.back(), C.Bytes);
+    else
       W.Written.push_back(C.Bytes);
-      W.IsFilled &= C.IsFilled;
-    }
   }
-  for (Window &W : Windows)
-    W.Written = joined(std::move(W.Written));
 }
 
 /// A driver may keep a copy of mapped memory and write all of it back, so a window is mapped for
@@ -40,7 +44,7 @@ void Transfer::share(Window &W, Rules Follow) {
     return;
   Range Bytes = W.Bytes;
   if (Follow.Memory == Sharing::Mapped) {
-    if (Writes ? !W.IsFilled || !holds(W.Written.front(), Bytes) : !isReadable(Bytes))
+    if (Writes ? !W.isWhollyWritten() : !W.certainlyExists() && !isReadable(Bytes))
       return;
     if (!Writes)
       Bytes = wholePages(Bytes);
@@ -72,8 +76,13 @@ void Transfer::allocate(bool IsOneHeap) {
 
 void Transfer::upload(Window &W) {
   const std::byte *From = hostPointer(W.Bytes.Low);
-  // Any other range may be freed in part while it is read.
-  if (!W.IsExact || !W.IsFilled || !isReadable(W.Bytes)) {
+  if (W.certainlyExists()) {
+    if (!W.IsFilled) {
+      W.Before = newStaging(sizeOf(W.Bytes));
+      From = static_cast<std::byte *>(std::memcpy(W.Before.get(), From, sizeOf(W.Bytes)));
+    }
+  } else if (!W.IsExact || !W.IsFilled || !isReadable(W.Bytes)) {
+    // Such a range may be freed in part while it is read.
     W.Before = newStaging(sizeOf(W.Bytes));
     if (!copyIfReadable(W.Before.get(), W.Bytes))
       throw Unsendable("the range that the loop may touch reaches memory that does not exist");
@@ -82,8 +91,8 @@ void Transfer::upload(Window &W) {
   Way.upload(For, *W.Memory, W.Bytes.Low + W.Bias, From, sizeOf(W.Bytes));
 }
 
-void Transfer::send(std::vector<Claim> Claims, Rules Follow) {
-  formWindows(std::move(Claims));
+void Transfer::send(std::span<const Claim> Claims, Rules Follow) {
+  formWindows(Claims);
   if (!Follow.IsOneHeap)
     for (Window &W : Windows)
       share(W, Follow);
@@ -128,7 +137,6 @@ void Transfer::fetch() {
       Way.download(For, W.IsBlank ? hostPointer(R.Low) : &W.After[R.Low - First], *W.Memory,
                    R.Low + W.Bias, sizeOf(R));
   }
-  Way.Commands->wait();
 }
 
 void Transfer::commit() {

@@ -6,6 +6,8 @@
 
 #pragma once
 
+#include <memory_resource>
+
 #include "memory/Channel.h"
 
 namespace weft::runtime {
@@ -40,13 +42,14 @@ public:
     bool IsOneHeap;
   };
 
-  Transfer(Channel &Way, Account *For) : Way(Way), For(For) {}
+  Transfer(Channel &Way, Account *For, std::pmr::memory_resource &Arena)
+      : Way(Way), For(For), Windows(&Arena), Borrowed(&Arena) {}
   Transfer(const Transfer &) = delete;
   Transfer &operator=(const Transfer &) = delete;
   ~Transfer();
 
   /// Gives the device what the kernel may read.
-  void send(std::vector<Claim> Claims, Rules Follow);
+  void send(std::span<const Claim> Claims, Rules Follow);
   [[nodiscard]] Binding bind(Range Claimed) const;
   /// If all copies are in one buffer: that, and where they are in it.
   [[nodiscard]] const Buffer *heap() const { return Borrowed.front().Memory.get(); }
@@ -56,20 +59,30 @@ public:
   /// Whether the host still has all that the kernel reads, even if the kernel stops midway.
   [[nodiscard]] bool keepsInputs() const;
 
-  /// Brings back what the kernel wrote. Until commit(), which cannot fail, the host gets only bytes
-  /// that a rerun would write again without reading them.
+  /// Asks for what the kernel wrote. Until commit(), which follows a wait and cannot fail, the host
+  /// gets only bytes that a rerun would write again without reading them.
   void fetch();
   void commit();
 
 private:
   struct Window {
-    Range Bytes{};
+    Window(Range Bytes, std::pmr::memory_resource *Arena) : Bytes(Bytes), Written(Arena) {}
+
+    [[nodiscard]] bool isWhollyWritten() const {
+      return IsFilled && !Written.empty() && holds(Written.front(), Bytes);
+    }
+    /// Whether the loop itself touches each of its pages.
+    [[nodiscard]] bool certainlyExists() const {
+      return isWhollyWritten() || (IsExact && sizeOf(wholePages(Bytes)) <= 2 * Page);
+    }
+
+    Range Bytes;
     /// The abi::RegionFlag bits of any of its claims.
     uint32_t Flags = 0;
     /// Whether the loop touches both ends; whether the kernel need not see what is in it.
     bool IsExact = true, IsBlank = true;
     /// What the kernel may write, and whether it certainly writes all of that.
-    std::vector<Range> Written;
+    std::pmr::vector<Range> Written;
     bool IsFilled = true;
 
     std::unique_ptr<Buffer> Shared;
@@ -78,15 +91,15 @@ private:
     Staging Before, After;
   };
 
-  void formWindows(std::vector<Claim> Claims);
+  void formWindows(std::span<const Claim> Claims);
   void share(Window &W, Rules Follow);
   void allocate(bool IsOneHeap);
   void upload(Window &W);
 
   Channel &Way;
   Account *For;
-  std::vector<Window> Windows;
-  std::vector<Channel::Spare> Borrowed;
+  std::pmr::vector<Window> Windows;
+  std::pmr::vector<Channel::Spare> Borrowed;
 };
 
 } // namespace weft::runtime
