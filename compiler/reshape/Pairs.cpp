@@ -82,7 +82,9 @@ bool hoist(const Scratch &Code, const Loop &L, const Skipped &Body) {
 
 Value *whetherReachedInPairLoop(Draft &D, ArrayRef<Instruction *> Any) {
   const std::optional<Skipped> Body = skippedOnce(D, D.loop());
-  if (!Body)
+  // A store may end the loop after the iteration that is skipped, or have the next one skipped too.
+  if (!Body || !D.isBeyondDoubt(*D.loop().getHeader()->getTerminator()) ||
+      !D.isBeyondDoubt(*D.loop().getLoopLatch()->getTerminator()))
     return nullptr;
   // The blocks that the body can get to before one of them has run.
   SetVector<const BasicBlock *> Reached;

@@ -28,7 +28,18 @@ __attribute__((noinline)) void partners(int i, int m, const double *y, double *s
       *sum += y[j] / (y[j] * y[j] + j);
 }
 
+// Nor if that iteration ends the loop by overwriting its bound.
+__attribute__((noinline)) void cut_short(int i, const int *m, int *seen, double *sum) {
+  for (int j = 0; j < *m; j++) {
+    seen[j] = 0;
+    if (j != i)
+      *sum += y[j] / (y[j] * y[j] + j);
+  }
+}
+
 int main(void) {
+  int bound[N] = {N};
+  cut_short(0, bound, bound, NULL);
   for (int i = 0; i < N; i++)
     x[i] = i + 3, y[i] = 1;
   for (volatile int m = 1; m < N; m *= 3) {
