@@ -101,8 +101,13 @@ private:
   Value *load(Type *Ty, Value *Address, Value *Under) {
     if (isAllOn(Under))
       return tagged(Builder.CreateAlignedLoad(Ty, Address, Alignment));
-    return tagged(
-        Builder.CreateMaskedLoad(Ty, Address, Alignment, Under, Constant::getNullValue(Ty)));
+    Value *Loaded =
+        tagged(Builder.CreateMaskedLoad(Ty, Address, Alignment, Under, Constant::getNullValue(Ty)));
+    // LLVM 22 folds such a load into an operation under the same mask register, and may later take
+    // it out again without its mask. A vector that fills no register gets a mask of its own.
+    const bool MayBeFolded = E.Lanes.Target.HasMaskRegisters &&
+                             E.Lanes.function().getDataLayout().getTypeSizeInBits(Ty) >= 128;
+    return MayBeFolded ? fenced(Loaded) : Loaded;
   }
 
   void store(Value *Data, Value *Address, Value *Under) {
@@ -337,11 +342,18 @@ private:
     }
   }
 
-  /// Keeps the back end from merging the shuffles on either side into ones that cross halves.
+  /// Keeps the back end from merging what is on either side, such as two shuffles into one that
+  /// crosses halves.
   Value *fenced(Value *Register) {
-    Value *Real = reinterpret(Builder, Register,
-                              G.ElementBytes == 4 ? Builder.getFloatTy() : Builder.getDoubleTy());
-    return reinterpret(Builder, Builder.CreateArithmeticFence(Real, Real->getType()), Element);
+    Type *Own = Register->getType();
+    if (Own->isPtrOrPtrVectorTy())
+      return Builder.CreateIntToPtr(fenced(reinterpret(Builder, Register, Builder.getInt64Ty())),
+                                    Own);
+    Type *Real = Own->getScalarSizeInBits() == 64
+                     ? widen(Builder.getDoubleTy(), widthOf(Register))
+                     : widen(Builder.getFloatTy(), Own->getPrimitiveSizeInBits() / 32);
+    return Builder.CreateBitCast(
+        Builder.CreateArithmeticFence(Builder.CreateBitCast(Register, Real), Real), Own);
   }
 
   void rows() {
