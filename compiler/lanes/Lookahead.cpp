@@ -88,6 +88,11 @@ private:
     reach(I->getParent());
     for (Value *Operand : I->operands())
       need(Operand);
+    // A sine by itself may round otherwise than the `sincos` that Clang makes of a pair.
+    if (const std::optional<math::LibmCall> Math = math::libmCallOf(*I);
+        Math && Math->becomesSinCos())
+      for (CallBase *Call : Math->Calls)
+        need(Call);
     if (auto *Phi = dyn_cast<PHINode>(I))
       for (BasicBlock *From : Phi->blocks())
         need(From->getTerminator());
