@@ -9,7 +9,9 @@ import callees
 import carried
 import locality
 import loops
+import partners
 import scans
+import small_tables
 import statements
 import while_loops
 from c_types import INTEGERS, REALS, Record, Scalar
@@ -21,7 +23,8 @@ from subscripts import CALLS, Ranges
 MAX_ARRAYS = 24  # MAX_POINTERS in harness.h.
 MAX_BYTES = 600_000  # In one call; below SLOT_BYTES in harness.c.
 MAX_BODY_CHARACTERS = 3000
-SHAPED = 0.12  # The share of nests that come whole from locality.py.
+SHAPED = 0.15  # The share of nests that come whole from SHAPES.
+SHAPES = (*locality.SHAPES, *[(partners.particles, 1)] * 2)
 
 # A production, its weight, and the share of nests that use it. Giving each nest only a few makes
 # them meet each other more often, and keeps one obstacle from hiding all the rest.
@@ -33,6 +36,7 @@ GRAMMAR: tuple[tuple[Production, float, float], ...] = (
     (statements.libm_call, 4, 0.3),
     (statements.outer_scalar, 2, 0.25),
     (statements.private_array, 2, 0.25),
+    (small_tables.small_table, 8, 0.25),
     (branches.if_else, 4, 0.7),
     (branches.rare_branch, 3, 0.2),
     (branches.switch, 2, 0.2),
@@ -42,6 +46,7 @@ GRAMMAR: tuple[tuple[Production, float, float], ...] = (
     (branches.jump, 4, 0.5),
     (loops.short_loop, 2, 0.3),
     (loops.inner_sum, 4, 0.2),
+    (partners.partner_loop, 4, 0.08),
     (while_loops.guarded_while, 2, 0.2),
     (while_loops.escape_loop, 2, 0.15),
     (while_loops.list_walk, 2, 0.15),
@@ -144,7 +149,7 @@ def generate(nest_id: NestId) -> list[str]:
     rng = Random(str(nest_id))
     while True:
         depth = rng.choice([1, 1, 1, 1, 2, 2, 2, 2, 3])
-        shape, depth = rng.choice(locality.SHAPES) if rng.random() < SHAPED else (None, depth)
+        shape, depth = rng.choice(SHAPES) if rng.random() < SHAPED else (None, depth)
         parallel_level = rng.randrange(depth) if rng.random() < 0.4 else 0
         nest = draw_nest(rng, nest_id.function, depth, parallel_level)
         ranges: list[Ranges | None] = [
