@@ -3,8 +3,27 @@
 #include <exception>
 #include <pthread.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <utility>
+
+/// Calls `Work(Data)` with the stack pointer at `Top`. `swapcontext` would make system calls that
+/// take as long as a whole launch by a resident kernel.
+extern "C" void weftCallOnStack(void *Data, void (*Work)(void *), void *Top);
+
+#define WEFT_SWITCH(Code)                                                                          \
+  asm(".pushsection .text\n.p2align 4\n.type weftCallOnStack, %function\nweftCallOnStack:\n"       \
+      ".cfi_startproc\n" Code "ret\n.cfi_endproc\n.size weftCallOnStack, . - weftCallOnStack\n"    \
+      ".popsection")
+#if defined(__x86_64__)
+WEFT_SWITCH("push %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset %rbp, -16\n"
+            "mov %rsp, %rbp\n.cfi_def_cfa_register %rbp\n"
+            "mov %rdx, %rsp\ncall *%rsi\nleave\n.cfi_def_cfa %rsp, 8\n");
+#elif defined(__aarch64__)
+WEFT_SWITCH("stp x29, x30, [sp, -16]!\nmov x29, sp\n"
+            ".cfi_def_cfa x29, 16\n.cfi_offset x29, -16\n.cfi_offset x30, -8\n"
+            "mov sp, x2\nblr x1\nmov sp, x29\nldp x29, x30, [sp], 16\n.cfi_def_cfa sp, 0\n");
+#else
+void weftCallOnStack(void *Data, void (*Work)(void *), void * /*Top*/) { Work(Data); }
+#endif
 
 namespace weft::runtime {
 namespace {
@@ -12,9 +31,9 @@ namespace {
 constexpr size_t StackBytes = size_t{16} << 20, GuardBytes = size_t{64} << 10;
 
 /// Lies at the top of the stack that it describes.
-struct Switch {
-  ucontext_t Caller, Callee;
-  const std::function<void()> *Work = nullptr;
+struct alignas(64) Switch {
+  void (*Work)(void *) = nullptr;
+  void *Data = nullptr;
   std::exception_ptr Failure;
 };
 
@@ -39,10 +58,10 @@ Switch *ownSwitch() {
   return Own;
 }
 
-void runWork() {
-  Switch &Own = *ownSwitch();
+void runWork(void *Top) {
+  Switch &Own = *static_cast<Switch *>(Top);
   try {
-    (*Own.Work)();
+    Own.Work(Own.Data);
   } catch (...) {
     Own.Failure = std::current_exception();
   }
@@ -50,17 +69,15 @@ void runWork() {
 
 } // namespace
 
-void onLargeStack(const std::function<void()> &Work) {
+void onLargeStack(void (*Work)(void *), void *Data) {
   Switch *Own = ownSwitch();
-  if (!Own || Own->Work || getcontext(&Own->Callee) != 0) {
-    Work();
+  if (!Own || Own->Work) {
+    Work(Data);
     return;
   }
-  Own->Work = &Work;
-  Own->Callee.uc_stack = {baseOf(Own), 0, StackBytes - sizeof(Switch)};
-  Own->Callee.uc_link = &Own->Caller;
-  makecontext(&Own->Callee, runWork, 0);
-  swapcontext(&Own->Caller, &Own->Callee);
+  Own->Work = Work;
+  Own->Data = Data;
+  weftCallOnStack(Own, runWork, Own);
   Own->Work = nullptr;
   if (Own->Failure)
     std::rethrow_exception(std::exchange(Own->Failure, nullptr));

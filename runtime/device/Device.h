@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "Abi.h"
+#include "device/Door.h"
 
 namespace weft::runtime {
 
@@ -26,6 +27,13 @@ enum class Sharing : uint8_t {
   Mapped,
   Copied,
 };
+
+/// Beside the abi::Need bits: atomic operations on memory that the host uses at the same time.
+constexpr uint32_t NeedsSharedAtomics = 1U << 31;
+
+/// Up to this size, a buffer is in the host's memory if the device can use it there. A kernel reads
+/// that little across the bus sooner than a driver copies it.
+constexpr uint64_t NearBytes = 64 << 10;
 
 struct DeviceInfo {
   /// "opencl:0" or "cuda:1".
@@ -45,6 +53,10 @@ struct DeviceInfo {
   uint32_t Vendor = 0;
   /// As in "0000:3b:00.0"; empty if the driver does not say.
   std::string PciAddress;
+  /// How many work-groups a resident kernel has: they all fit at once, and leave room for others.
+  /// If none, why.
+  unsigned ResidentGroups = 0;
+  std::string WhyNotResident;
   /// Why it accepts no kernel at all; empty for most devices.
   std::string Flaw;
 };
@@ -54,12 +66,22 @@ struct DeviceInfo {
 class Buffer {
 public:
   virtual ~Buffer() = default;
+
+  /// Where a kernel finds it without the driver's help; 0 if it cannot.
+  uint64_t Address = 0;
+  /// For an allocation: where the host may use it while no command does; null if nowhere.
+  char *View = nullptr;
+  /// For host memory: whether it needs no Queue::publish().
+  bool IsCoherent = false;
 };
 
 /// A compiled kernel. All threads share it.
 class Program {
 public:
   virtual ~Program() = default;
+
+  /// The work-items in a group; 0 leaves that to the queue. Set it before the first launch.
+  unsigned GroupSize = 0;
 };
 
 struct Argument {
@@ -106,6 +128,10 @@ public:
   virtual std::unique_ptr<Program> compile(const abi::Kernel &K) = 0;
   /// The first call makes the driver's context.
   virtual std::unique_ptr<Queue> newQueue() = 0;
+  /// Memory that the host and a running kernel can both poll. Needs ResidentGroups.
+  virtual std::unique_ptr<Buffer> newMailboxes(uint64_t Bytes) = 0;
+
+  Door Entrance;
 };
 
 /// Each opens its driver and lists the devices, or none if the driver is missing. Call it once.

@@ -1,5 +1,6 @@
 #include "launch/Site.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include "Settings.h"
 #include "device/Registry.h"
 #include "launch/Named.h"
+#include "strategy/Routes.h"
 
 namespace weft::runtime {
 
@@ -45,6 +47,21 @@ SiteState::Slot &SiteState::slot(unsigned Number) {
   return Own;
 }
 
+Residence &SiteState::residence(unsigned Number) {
+  const std::span Sites(Home.Sites, Home.SiteCount);
+  Slot &First = static_cast<SiteState *>((*std::ranges::find_if(Sites, &abi::Site::State))->State)
+                    ->slot(Number);
+  std::call_once(First.Housed, [&] {
+    Device &Target = *chosenDevices()[Number];
+    std::vector<const abi::Kernel *> Kernels;
+    for (const abi::Site *Each : Sites)
+      if (Each->Code && Target.accepts(*Each->Code) && std::ranges::count(Kernels, Each->Code) == 0)
+        Kernels.push_back(Each->Code);
+    First.House = std::make_unique<Residence>(Target, std::move(Kernels));
+  });
+  return *First.House;
+}
+
 Accelerators::State SiteState::state(unsigned Number) { return slot(Number).Now; }
 
 bool SiteState::build(unsigned Number) {
@@ -58,7 +75,9 @@ bool SiteState::build(unsigned Number) {
   Device &Target = *chosenDevices()[Number];
   const int64_t Start = now();
   try {
-    onLargeStack([&] { Own.Code = Target.compile(*Record.Code); });
+    onLargeStack([&] {
+      Own.Code = std::make_unique<Routes>(Target, *Record.Code, residence(Number), Record.Location);
+    });
   } catch (const std::exception &Error) {
     fallBack(std::string("the kernel failed to build: ") + Error.what());
   }

@@ -8,6 +8,7 @@
 
 #include "device/Device.h"
 #include "placement/Placement.h"
+#include "strategy/Residence.h"
 #include "trace/Record.h"
 
 namespace weft::runtime {
@@ -52,8 +53,12 @@ private:
     std::once_flag Looked;
     std::mutex Building;
     std::unique_ptr<Program> Code;
+    /// Only that of a module's first site is used.
+    std::once_flag Housed;
+    std::unique_ptr<Residence> House;
   };
   Slot &slot(unsigned Number);
+  Residence &residence(unsigned Number);
 
   static constexpr unsigned ManyLaunches = 8;
   std::atomic<unsigned> SinceUpload = ManyLaunches;

@@ -6,6 +6,7 @@
 
 #include "device/Device.h"
 #include "memory/Host.h"
+#include "strategy/Router.h"
 #include "trace/Record.h"
 
 namespace weft::runtime {
@@ -26,7 +27,7 @@ public:
   /// The calling thread's.
   static Channel &to(Device &Target);
 
-  explicit Channel(Device &Target) : Target(Target), Commands(Target.newQueue()) {}
+  explicit Channel(Device &Target) : Target(Target), Commands(newRouter(Target)) {}
 
   struct Spare {
     std::unique_ptr<Buffer> Memory;

@@ -65,7 +65,7 @@ struct Fault {
   explicit Fault(const std::string &Word) : Step(Word.substr(0, Word.find(':'))) {
     requireOneOf("WEFT_TEST_FAULT", Step,
                  {"init", "no-device", "context", "queue", "build", "binary", "allocate", "pin",
-                  "share", "upload", "launch", "kernel", "download"});
+                  "resident", "share", "upload", "launch", "kernel", "download"});
     if (Step == Word)
       return;
     char *End = nullptr;

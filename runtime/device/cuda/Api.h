@@ -22,13 +22,16 @@ using Stream = struct OpaqueStream *;
 #define WEFT_CUDA_CONSTANTS(X)                                                                     \
   X(Success, 0, CUDA_SUCCESS)                                                                      \
   X(InvalidValue, 1, CUDA_ERROR_INVALID_VALUE)                                                     \
+  X(Multiprocessors, 16, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)                                 \
   X(IsIntegrated, 18, CU_DEVICE_ATTRIBUTE_INTEGRATED)                                              \
   X(CanMapHostMemory, 19, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY)                                 \
+  X(HasUnifiedAddresses, 41, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING)                               \
   X(MajorCapability, 75, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)                             \
   X(MinorCapability, 76, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)                             \
   X(ReachesPageableMemory, 88, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)                         \
   X(CanRegister, 99, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED)                                  \
   X(CanRegisterReadOnly, 113, CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED)               \
+  X(IsUnderMps, 133, CU_DEVICE_ATTRIBUTE_MPS_ENABLED)                                              \
   X(RegisterMapped, 2, CU_MEMHOSTREGISTER_DEVICEMAP)                                               \
   X(RegisterReadOnly, 8, CU_MEMHOSTREGISTER_READ_ONLY)                                             \
   X(NonBlockingStream, 1, CU_STREAM_NON_BLOCKING)                                                  \
@@ -47,6 +50,7 @@ using Stream = struct OpaqueStream *;
   X(DeviceGet, cuDeviceGet, int *, int)                                                            \
   X(DeviceGetName, cuDeviceGetName, char *, int, int)                                              \
   X(DeviceGetAttribute, cuDeviceGetAttribute, int *, int, int)                                     \
+  X(DeviceGetPciBusId, cuDeviceGetPCIBusId, char *, int, int)                                      \
   X(DeviceTotalMem, cuDeviceTotalMem_v2, size_t *, int)                                            \
   X(DevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, Context *, int)                              \
   X(CtxPushCurrent, cuCtxPushCurrent_v2, Context)                                                  \

@@ -1,6 +1,9 @@
 // Finds CUDA devices, and compiles PTX for them.
 
+#include <algorithm>
+#include <cstdlib>
 #include <mutex>
+#include <unistd.h>
 
 #include "Settings.h"
 #include "device/Cache.h"
@@ -27,6 +30,28 @@ Sharing sharingOf(int Handle) {
   return Maps ? Sharing::Mapped : Sharing::Copied;
 }
 
+bool seesPinned(int Handle) {
+  return attribute(Handle, HasUnifiedAddresses) && attribute(Handle, CanMapHostMemory);
+}
+
+/// Drivers before CUDA 12.3 do not say, but the daemon's pipe does.
+bool isUnderMps(int Handle) {
+  const char *Folder = std::getenv("CUDA_MPS_PIPE_DIRECTORY");
+  return attribute(Handle, IsUnderMps) ||
+         access((std::string(Folder ? Folder : "/tmp/nvidia-mps") + "/control").c_str(), F_OK) == 0;
+}
+
+void describeResidence(int Handle, DeviceInfo &Info) {
+  // Each group keeps a read under way on the bus.
+  constexpr int MostGroups = 32;
+  if (!seesPinned(Handle))
+    Info.WhyNotResident = "its kernels cannot reach the host's memory";
+  else if (isUnderMps(Handle))
+    Info.WhyNotResident = "it is shared through MPS, whose other clients it would hold up";
+  else
+    Info.ResidentGroups = std::clamp(attribute(Handle, Multiprocessors) / 2, 1, MostGroups);
+}
+
 DeviceInfo describe(int Handle, int Number) {
   char Name[256] = "";
   size_t Bytes = 0;
@@ -43,10 +68,14 @@ DeviceInfo describe(int Handle, int Number) {
                   std::to_string(attribute(Handle, MinorCapability)) + "; CUDA " +
                   std::to_string(Version);
   Info.Memory = sharingOf(Handle);
-  Info.Abilities = abi::NeedsDouble | abi::NeedsFloatSubnormals | abi::NeedsExactFloatDivision;
+  Info.Abilities = abi::NeedsDouble | abi::NeedsFloatSubnormals | abi::NeedsExactFloatDivision |
+                   NeedsSharedAtomics;
   Info.MaxBufferBytes = Info.MemoryBytes = Bytes;
   Info.Driver = "CUDA";
   Info.Vendor = Nvidia;
+  if (char Bus[32] = ""; Cu.DeviceGetPciBusId(Bus, sizeof Bus - 1, Handle) == Success)
+    Info.PciAddress = Bus;
+  describeResidence(Handle, Info);
   if (Major < OldestMajorCapability)
     Info.Flaw = "its compute capability is below 5.0";
   return Info;
@@ -73,23 +102,32 @@ std::string assemble(std::string Ptx) {
   return {static_cast<const char *>(Image), Bytes};
 }
 
-Module load(const CachedKernel &Cached, const char *Ptx) {
-  Module Loaded = nullptr;
-  if (const std::optional<std::string> Image = Cached.load())
-    if (Cu.ModuleLoadData(&Loaded, Image->data()) == Success)
-      return Loaded;
+Function load(const CachedKernel &Cached, const char *Ptx, Door &Entrance) {
+  Function Entry = nullptr;
+  const auto Load = [&](const std::string &Image) {
+    const Door::Visit Inside(Entrance);
+    Module Loaded = nullptr;
+    const Result Code = Cu.ModuleLoadData(&Loaded, Image.data());
+    if (Code == Success)
+      check("cuModuleGetFunction", Cu.ModuleGetFunction(&Entry, Loaded, abi::KernelName));
+    return Code;
+  };
+  if (const std::optional<std::string> Image = Cached.load(); Image && Load(*Image) == Success)
+    return Entry;
   const std::string Image = assemble(Ptx);
-  check("cuModuleLoadData", Cu.ModuleLoadData(&Loaded, Image.data()));
+  check("cuModuleLoadData", Load(Image));
   Cached.store(Image);
-  return Loaded;
+  return Entry;
 }
 
 class CudaDevice final : public Device {
 public:
   CudaDevice(int Handle, int Number)
       : Handle(Handle), Info(describe(Handle, Number)),
-        Home{.Memory = Info.Memory,
-             .RegistersReadOnly = attribute(Handle, CanRegisterReadOnly) != 0} {}
+        Home{.Entrance = Entrance,
+             .Memory = Info.Memory,
+             .RegistersReadOnly = attribute(Handle, CanRegisterReadOnly) != 0,
+             .SeesPinned = seesPinned(Handle)} {}
 
   [[nodiscard]] const DeviceInfo &info() const override { return Info; }
 
@@ -109,16 +147,18 @@ public:
     retainContext();
     const Binding Bound(Home.Primary);
     Bound.require();
-    Function Entry = nullptr;
-    check("cuModuleGetFunction",
-          Cu.ModuleGetFunction(&Entry, load(cacheOf(K), K.Ptx), abi::KernelName));
-    return std::make_unique<LoadedProgram>(Entry);
+    return std::make_unique<LoadedProgram>(load(cacheOf(K), K.Ptx, Entrance));
   }
 
   std::unique_ptr<Queue> newQueue() override {
     const SetupScope Scope;
     retainContext();
     return makeQueue(Home);
+  }
+
+  std::unique_ptr<Buffer> newMailboxes(uint64_t Bytes) override {
+    retainContext();
+    return pin(Home, Bytes);
   }
 
 private:
@@ -141,8 +181,22 @@ private:
   Gpu Home;
 };
 
+/// Streams share 8 hardware queues unless the driver finds this variable. `setenv` could free the
+/// array that another thread is searching, so the environment gets a new one.
+void askForConnections() {
+  static char Setting[] = "CUDA_DEVICE_MAX_CONNECTIONS=32";
+  if (std::getenv("CUDA_DEVICE_MAX_CONNECTIONS"))
+    return;
+  auto &Longer = *new std::vector<char *>;
+  for (char **Each = environ; Each && *Each; ++Each)
+    Longer.push_back(*Each);
+  Longer.insert(Longer.end(), {Setting, nullptr});
+  std::atomic_ref(environ).store(Longer.data());
+}
+
 void listDevices(std::vector<std::unique_ptr<Device>> &Devices) {
   loadApi();
+  askForConnections();
   check("cuInit", Cu.Init(0));
   int Count = 0;
   check("cuDeviceGetCount", Cu.DeviceGetCount(&Count));

@@ -18,23 +18,35 @@ constexpr uint64_t MaxBlocks = INT32_MAX;
 
 Address addressOf(const void *Host) { return reinterpret_cast<uintptr_t>(Host); }
 
-struct Memory final : Buffer {
-  explicit Memory(Context Owner) : Owner(Owner) {}
+/// Around a call that may wait for all kernels.
+class Alone {
+public:
+  explicit Alone(const Gpu &Home) : Inside(Home.Entrance), Bound(Home.Primary) {}
 
-  ~Memory() override {
-    if (isForkedChild() || !(IsAllocated || Registered))
-      return;
-    if (const Binding Bound(Owner); Bound.holds())
-      IsAllocated ? Cu.MemFree(Start) : Cu.MemHostUnregister(Registered);
-  }
-
-  Context Owner;
-  Address Start = 0;
-  bool IsAllocated = false;
-  void *Registered = nullptr;
+  Door::Visit Inside;
+  Binding Bound;
 };
 
-Address startOf(const Buffer &Any) { return static_cast<const Memory &>(Any).Start; }
+struct Memory final : Buffer {
+  enum class Origin : uint8_t { None, Allocated, Pinned, Registered };
+
+  explicit Memory(const Gpu &Home) : Home(Home) {}
+
+  ~Memory() override {
+    if (isForkedChild() || From == Origin::None)
+      return;
+    if (const Alone Now(Home); !Now.Bound.holds())
+      return;
+    else if (From == Origin::Allocated)
+      Cu.MemFree(Address);
+    else
+      From == Origin::Pinned ? Cu.MemFreeHost(Host) : Cu.MemHostUnregister(Host);
+  }
+
+  const Gpu &Home;
+  Origin From = Origin::None;
+  void *Host = nullptr;
+};
 
 /// Hands out its pages in pieces, until all are taken back at once.
 class Stage {
@@ -42,26 +54,18 @@ public:
   /// Small enough to stay in a cache, and to be copied while the piece before it travels.
   static constexpr uint64_t PieceBytes = 512 << 10;
 
-  explicit Stage(Context Owner) : Owner(Owner) {
-    const Binding Bound(Owner);
-    Bound.require();
-    if (Cu.MemAllocHost(&Pinned, sizeof(Pages)) != Success) {
-      Pinned = nullptr;
+  explicit Stage(const Gpu &Home) {
+    try {
+      Pinned = pin(Home, sizeof(Pages));
+    } catch (const DeviceError &) {
       Unpinned = std::make_unique_for_overwrite<Pages>();
     }
-  }
-
-  ~Stage() {
-    if (isForkedChild() || !Pinned)
-      return;
-    if (const Binding Bound(Owner); Bound.holds())
-      Cu.MemFreeHost(Pinned);
   }
 
   [[nodiscard]] bool hasRoom(uint64_t Bytes) const { return Used + Bytes <= sizeof(Pages); }
 
   char *take(uint64_t Bytes) {
-    char *Start = (Pinned ? static_cast<char *>(Pinned) : Unpinned->Bytes) + Used;
+    char *Start = (Pinned ? Pinned->View : Unpinned->Bytes) + Used;
     Used += (Bytes + 63) & -64;
     return Start;
   }
@@ -73,8 +77,7 @@ private:
     char Bytes[4 * PieceBytes];
   };
 
-  Context Owner;
-  void *Pinned = nullptr;
+  std::unique_ptr<Buffer> Pinned;
   std::unique_ptr<Pages> Unpinned;
   uint64_t Used = 0;
 };
@@ -108,28 +111,37 @@ public:
   }
 
   std::unique_ptr<Buffer> allocate(uint64_t Bytes) override {
-    auto Made = std::make_unique<Memory>(Home.Primary);
-    call("cuMemAlloc", Cu.MemAlloc, &Made->Start, std::max<size_t>(Bytes, 1));
-    Made->IsAllocated = true;
+    if (Home.SeesPinned && Bytes <= NearBytes)
+      return pin(Home, Bytes);
+    auto Made = std::make_unique<Memory>(Home);
+    const Alone Now(Home);
+    cuda::Address Start = 0;
+    call("cuMemAlloc", Cu.MemAlloc, &Start, std::max<size_t>(Bytes, 1));
+    Made->Address = Start;
+    Made->From = Memory::Origin::Allocated;
     return Made;
   }
 
   std::unique_ptr<Buffer> share(void *Start, uint64_t Bytes, bool Writable) override {
-    auto Made = std::make_unique<Memory>(Home.Primary);
-    Made->Start = addressOf(Start);
+    auto Made = std::make_unique<Memory>(Home);
+    Made->Address = addressOf(Start);
+    Made->IsCoherent = true;
     if (Home.Memory == Sharing::System)
       return Made;
     if (Home.Memory == Sharing::Copied || Bytes == 0)
       return nullptr;
-    const Binding Bound(Home.Primary);
-    Bound.require();
+    const Alone Now(Home);
+    Now.Bound.require();
     const bool IsReadOnly = !Writable && Home.RegistersReadOnly;
     if (Cu.MemHostRegister(Start, Bytes, RegisterMapped | (IsReadOnly ? RegisterReadOnly : 0)) !=
         Success)
       return nullptr;
-    Made->Registered = Start;
-    if (Cu.MemHostGetDevicePointer(&Made->Start, Start, 0) != Success)
+    Made->From = Memory::Origin::Registered;
+    Made->Host = Start;
+    cuda::Address OnDevice = 0;
+    if (Cu.MemHostGetDevicePointer(&OnDevice, Start, 0) != Success)
       return nullptr;
+    Made->Address = OnDevice;
     return Made;
   }
 
@@ -137,7 +149,7 @@ public:
   void publish(Buffer & /*Shared*/) override {}
 
   void upload(Buffer &To, uint64_t Offset, const void *From, uint64_t Bytes) override {
-    const Address Target = startOf(To) + Offset;
+    const Address Target = To.Address + Offset;
     if (Home.Memory == Sharing::System)
       return transfer(Target, addressOf(From), Bytes);
     // The bytes are read now, so the commands that may write them must be done.
@@ -151,7 +163,7 @@ public:
   }
 
   void download(void *To, const Buffer &From, uint64_t Offset, uint64_t Bytes) override {
-    const Address Source = startOf(From) + Offset;
+    const Address Source = From.Address + Offset;
     if (Home.Memory == Sharing::System)
       return transfer(addressOf(To), Source, Bytes);
     inPieces(Bytes, [&](char *Piece, uint64_t Done, uint64_t Size) {
@@ -165,24 +177,25 @@ public:
 
   void copy(Buffer &To, uint64_t ToOffset, const Buffer &From, uint64_t FromOffset,
             uint64_t Bytes) override {
-    transfer(startOf(To) + ToOffset, startOf(From) + FromOffset, Bytes);
+    transfer(To.Address + ToOffset, From.Address + FromOffset, Bytes);
   }
 
   // The arguments go as one block, whose size the driver can check.
   void run(const Program &Code, uint64_t Items, std::span<const Argument> Arguments) override {
     if (Items == 0)
       return;
-    const uint64_t Blocks = (Items - 1) / BlockSize + 1;
+    const uint64_t Threads = Code.GroupSize != 0 ? Code.GroupSize : BlockSize;
+    const uint64_t Blocks = (Items - 1) / Threads + 1;
     if (Blocks > MaxBlocks)
       check("cuLaunchKernel", InvalidValue);
     Parameters.clear();
     for (const Argument &Each : Arguments)
-      Parameters.push_back(Each.Memory ? startOf(*Each.Memory) : Each.Value);
+      Parameters.push_back(Each.Memory ? Each.Memory->Address : Each.Value);
     size_t Bytes = Parameters.size() * sizeof(uint64_t);
     void *Extra[] = {asPointer(ParameterBuffer), Parameters.data(), asPointer(ParameterBytes),
                      &Bytes, nullptr};
     call("cuLaunchKernel", Cu.LaunchKernel, static_cast<const LoadedProgram &>(Code).Entry, Blocks,
-         1, 1, BlockSize, 1, 1, 0, Handle, nullptr, Extra);
+         1, 1, Threads, 1, 1, 0, Handle, nullptr, Extra);
   }
 
   void wait() override {
@@ -215,7 +228,7 @@ private:
 
   template <class Visitor> void inPieces(uint64_t Bytes, Visitor Visit) {
     if (!Pages)
-      Pages.emplace(Home.Primary);
+      Pages.emplace(Home);
     for (uint64_t Done = 0; Done < Bytes; Done += Stage::PieceBytes) {
       const uint64_t Size = std::min(Bytes - Done, Stage::PieceBytes);
       if (!Pages->hasRoom(Size))
@@ -232,6 +245,17 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<Buffer> pin(const Gpu &Home, uint64_t Bytes) {
+  auto Made = std::make_unique<Memory>(Home);
+  const Alone Now(Home);
+  Now.Bound.require();
+  check("cuMemAllocHost", Cu.MemAllocHost(&Made->Host, std::max<size_t>(Bytes, 1)));
+  Made->From = Memory::Origin::Pinned;
+  Made->View = static_cast<char *>(Made->Host);
+  Made->Address = addressOf(Made->Host);
+  return Made;
+}
 
 std::unique_ptr<Queue> makeQueue(const Gpu &Home) { return std::make_unique<StreamQueue>(Home); }
 

@@ -8,9 +8,12 @@
 namespace weft::runtime::cuda {
 
 struct Gpu {
+  Door &Entrance;
   Context Primary = nullptr;
   Sharing Memory = Sharing::Copied;
   bool RegistersReadOnly = false;
+  /// Whether kernels reach pinned memory at the host's own addresses.
+  bool SeesPinned = false;
 };
 
 /// Its module stays loaded.
@@ -19,6 +22,9 @@ struct LoadedProgram final : Program {
 
   Function Entry;
 };
+
+/// Host memory that the device can reach. Throws if there is none.
+std::unique_ptr<Buffer> pin(const Gpu &Home, uint64_t Bytes);
 
 std::unique_ptr<Queue> makeQueue(const Gpu &Home);
 

@@ -40,6 +40,8 @@ void loadApi() {
 #undef WEFT_BIND
   Loader.bindIfPresent(Cl.EnqueueSVMMemcpy, "clEnqueueSVMMemcpy");
   Loader.bindIfPresent(Cl.SetKernelArgSVMPointer, "clSetKernelArgSVMPointer");
+  Loader.bindIfPresent(Cl.SVMAlloc, "clSVMAlloc");
+  Loader.bindIfPresent(Cl.SVMFree, "clSVMFree");
 }
 
 std::string describeFailure(const char *What, cl_int Code) {

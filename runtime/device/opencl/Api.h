@@ -34,6 +34,8 @@ struct Api {
   // Null in a loader older than OpenCL 2.0.
   WEFT_DECLARE(EnqueueSVMMemcpy)
   WEFT_DECLARE(SetKernelArgSVMPointer)
+  WEFT_DECLARE(SVMAlloc)
+  WEFT_DECLARE(SVMFree)
 #undef WEFT_DECLARE
 };
 

@@ -1,5 +1,8 @@
 // Finds OpenCL devices, and builds kernels for them.
 
+#include <algorithm>
+#include <cstdio>
+
 #include "Settings.h"
 #include "device/Cache.h"
 #include "device/opencl/Queue.h"
@@ -61,6 +64,37 @@ Sharing sharingOf(cl_device_id Id) {
 
 bool isOclgrind(const DeviceInfo &Info) { return Info.Driver == "Oclgrind"; }
 
+bool isPoclOnCpu(const DeviceInfo &Info) {
+  return Info.IsCpu && Info.Driver == "Portable Computing Language";
+}
+
+void describeResidence(cl_device_id Id, DeviceInfo &Info) {
+  constexpr cl_uint MostGroups = 32;
+  if (!Cl.SVMAlloc || !Cl.SVMFree || !Cl.SetKernelArgSVMPointer || !Cl.EnqueueSVMMemcpy ||
+      !hasAll(property<cl_device_svm_capabilities>(Id, CL_DEVICE_SVM_CAPABILITIES),
+              CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS)) {
+    Info.WhyNotResident = "it has no fine-grained shared virtual memory with atomics";
+  } else if (isPoclOnCpu(Info) &&
+             (Info.Name.starts_with("basic") || Info.Name.starts_with("cpu-minimal"))) {
+    Info.WhyNotResident = "it runs kernels in the thread that launches them";
+  } else {
+    Info.Abilities |= NeedsSharedAtomics;
+    Info.ResidentGroups =
+        std::clamp<cl_uint>(property<cl_uint>(Id, CL_DEVICE_MAX_COMPUTE_UNITS) / 2, 1, MostGroups);
+  }
+}
+
+/// By the extension `cl_khr_pci_bus_info`.
+std::string pciAddressOf(cl_device_id Id) {
+  constexpr cl_device_info BusInfo = 0x410F;
+  cl_uint Parts[4] = {};
+  char Text[64] = "";
+  if (text(Id, CL_DEVICE_EXTENSIONS).find("cl_khr_pci_bus_info") != std::string::npos &&
+      Cl.GetDeviceInfo(Id, BusInfo, sizeof Parts, Parts, nullptr) == CL_SUCCESS)
+    std::snprintf(Text, sizeof Text, "%04x:%02x:%02x.%x", Parts[0], Parts[1], Parts[2], Parts[3]);
+  return Text;
+}
+
 DeviceInfo describe(cl_platform_id Platform, cl_device_id Id, size_t Number) {
   DeviceInfo Info;
   Info.Id = "opencl:" + std::to_string(Number);
@@ -78,6 +112,8 @@ DeviceInfo describe(cl_platform_id Platform, cl_device_id Id, size_t Number) {
   Info.MaxBufferBytes = property<cl_ulong>(Id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   Info.MemoryBytes = property<cl_ulong>(Id, CL_DEVICE_GLOBAL_MEM_SIZE);
   Info.Vendor = property<cl_uint>(Id, CL_DEVICE_VENDOR_ID);
+  Info.PciAddress = pciAddressOf(Id);
+  describeResidence(Id, Info);
   Info.Flaw = flawOf(Id);
   return Info;
 }
@@ -86,7 +122,10 @@ DeviceInfo describe(cl_platform_id Platform, cl_device_id Id, size_t Number) {
 /// Oclgrind's optimizer makes instructions that its interpreter lacks.
 std::string optionsFor(const abi::Kernel &K, const DeviceInfo &Info) {
   const bool Divides = (K.Needs & abi::NeedsExactFloatDivision) != 0;
-  return std::string("-cl-std=CL1.2 -w") +
+  const char *Version = (K.Needs & NeedsSharedAtomics) == 0                      ? "1.2"
+                        : Info.Identity.find("; OpenCL 2.") != std::string::npos ? "2.0"
+                                                                                 : "3.0";
+  return std::string("-cl-std=CL") + Version + " -w" +
          (Divides ? " -cl-fp32-correctly-rounded-divide-sqrt" : "") +
          (isOclgrind(Info) ? " -cl-opt-disable" : "");
 }
@@ -94,10 +133,6 @@ std::string optionsFor(const abi::Kernel &K, const DeviceInfo &Info) {
 DriverLock lockFor(const DeviceInfo &Info) {
   static const DriverLock Oclgrind = new std::recursive_mutex;
   return isOclgrind(Info) ? Oclgrind : nullptr;
-}
-
-bool isPoclOnCpu(const DeviceInfo &Info) {
-  return Info.IsCpu && Info.Driver == "Portable Computing Language";
 }
 
 /// PoCL runs a linker, and aborts if it cannot wait for it.
@@ -115,7 +150,10 @@ public:
         Home{.DeviceId = Id,
              .Lock = lockFor(Info),
              .Memory = Info.Memory,
-             .WidensAlone = isPoclOnCpu(Info)} {}
+             .WidensAlone = isPoclOnCpu(Info),
+             .SharedBytes = Info.ResidentGroups == 0 ? 0
+                            : Info.IsCpu             ? UINT64_MAX
+                                                     : NearBytes} {}
 
   [[nodiscard]] const DeviceInfo &info() const override { return Info; }
 
@@ -151,6 +189,12 @@ public:
     return makeQueue(Home);
   }
 
+  std::unique_ptr<Buffer> newMailboxes(uint64_t Bytes) override {
+    const SetupScope Scope;
+    makeContext();
+    return allocateShared(Home, Bytes);
+  }
+
 private:
   [[nodiscard]] CachedKernel cacheOf(const abi::Kernel &K) const {
     return {Info.Identity, optionsFor(K, Info), K.OpenCL};
@@ -168,6 +212,7 @@ private:
     check("clCreateContext", Code);
     if (Info.Memory == Sharing::Mapped)
       Home.MapAlignment = findMapAlignment(Home, Info.IsCpu);
+    Home.IsAtHome = Info.IsCpu && Info.ResidentGroups != 0 && Home.MapAlignment == 1;
   }
 
   cl_int build(cl_program Unbuilt, const char *Options) const {

@@ -21,14 +21,21 @@ constexpr uint64_t PageBytes = 4096, LineBytes = 64;
 uint64_t roundUp(uint64_t Value, uint64_t Unit) { return (Value + Unit - 1) / Unit * Unit; }
 
 struct Memory final : Buffer {
-  /// Null for host memory that kernels address directly.
-  Owned<cl_mem> Object;
+  ~Memory() override {
+    if (!View || isForkedChild())
+      return;
+    const Turn Mine(Owner->Lock);
+    Cl.SVMFree(Owner->Handle, View);
+  }
+
+  /// Null for memory that kernels address directly, and until a command needs it if `IsLazy`.
+  mutable Owned<cl_mem> Object;
+  bool IsLazy = false;
+  const Context *Owner = nullptr;
   char *Host = nullptr;
   uint64_t Bytes = 0;
   bool IsWritable = true;
 };
-
-const Memory &memoryOf(const Buffer &Any) { return static_cast<const Memory &>(Any); }
 
 struct Kernel {
   Owned<cl_kernel> Handle;
@@ -51,8 +58,11 @@ public:
   }
 
   std::unique_ptr<Buffer> allocate(uint64_t Bytes) override {
+    if (Home.SharedBytes != 0 && Bytes <= Home.SharedBytes)
+      return allocateShared(Home, Bytes);
     auto Result = std::make_unique<Memory>();
-    check("clCreateBuffer", create(*Result, CL_MEM_READ_WRITE, Bytes));
+    Result->Bytes = std::max<uint64_t>(Bytes, 1);
+    check("clCreateBuffer", create(*Result));
     return Result;
   }
 
@@ -60,14 +70,18 @@ public:
     auto Result = std::make_unique<Memory>();
     Result->Host = static_cast<char *>(Start);
     Result->IsWritable = Writable;
+    if (Home.Memory == Sharing::System || Home.IsAtHome) {
+      Result->Address = reinterpret_cast<uintptr_t>(Start);
+      Result->IsCoherent = true;
+    }
     if (Home.Memory == Sharing::System)
       return Result;
     if (Home.MapAlignment == 0 || reinterpret_cast<uintptr_t>(Start) % Home.MapAlignment != 0 ||
         Bytes == 0)
       return nullptr;
-    const cl_mem_flags Access = Writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
-    Bytes = roundUp(Bytes, std::min(Home.MapAlignment, LineBytes));
-    if (create(*Result, CL_MEM_USE_HOST_PTR | Access, Bytes) != CL_SUCCESS)
+    Result->Bytes = roundUp(Bytes, std::min(Home.MapAlignment, LineBytes));
+    Result->IsLazy = Home.IsAtHome;
+    if (!Result->IsLazy && create(*Result) != CL_SUCCESS)
       return nullptr;
     return Result;
   }
@@ -160,10 +174,18 @@ private:
     cl_event Done;
   };
 
-  cl_int create(Memory &Result, cl_mem_flags Flags, uint64_t Bytes) const {
+  const Memory &memoryOf(const Buffer &Any) const {
+    const auto &Own = static_cast<const Memory &>(Any);
+    if (Own.IsLazy && !Own.Object)
+      check("clCreateBuffer", create(Own));
+    return Own;
+  }
+
+  cl_int create(const Memory &Result) const {
+    const cl_mem_flags Flags = (Result.IsWritable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY) |
+                               (Result.Host ? CL_MEM_USE_HOST_PTR : 0);
     const Turn Mine(Home.Lock);
     cl_int Code = CL_SUCCESS;
-    Result.Bytes = std::max<uint64_t>(Bytes, 1);
     Result.Object = {Cl.CreateBuffer(Home.Handle, Flags, Result.Bytes, Result.Host, &Code),
                      {Home.Lock}};
     return Code;
@@ -185,7 +207,7 @@ private:
     });
   }
 
-  const Kernel &kernelOf(cl_program Built) {
+  const Kernel &kernelOf(cl_program Built, size_t Wanted) {
     if (const auto Found = Kernels.find(Built); Found != Kernels.end())
       return Found->second;
     cl_int Code = CL_SUCCESS;
@@ -193,12 +215,12 @@ private:
     check("clCreateKernel", Code);
     const auto Largest = numberOf<size_t>(Cl.GetKernelWorkGroupInfo, New.Handle.get(),
                                           Home.DeviceId, CL_KERNEL_WORK_GROUP_SIZE);
-    New.GroupSize = std::clamp<size_t>(Largest, 1, GroupSize);
+    New.GroupSize = std::clamp<size_t>(Largest, 1, Wanted != 0 ? Wanted : GroupSize);
     New.Parameters = numberOf<cl_uint>(Cl.GetKernelInfo, New.Handle.get(), CL_KERNEL_NUM_ARGS);
     return Kernels.emplace(Built, std::move(New)).first->second;
   }
 
-  static cl_int setArgument(cl_kernel Target, cl_uint Index, const Argument &Given) {
+  cl_int setArgument(cl_kernel Target, cl_uint Index, const Argument &Given) const {
     if (!Given.Memory)
       return Cl.SetKernelArg(Target, Index, sizeof Given.Value, &Given.Value);
     const Memory &Data = memoryOf(*Given.Memory);
@@ -227,7 +249,7 @@ private:
 
   void launch(const BuiltProgram &Built, uint64_t Items, std::span<const Argument> Arguments) {
     const Turn Mine(Home.Lock);
-    const Kernel &Own = kernelOf(Built.Handle.get());
+    const Kernel &Own = kernelOf(Built.Handle.get(), Built.GroupSize);
     // A missing argument would keep its value from the last launch.
     if (Arguments.size() != Own.Parameters)
       check("clSetKernelArg", CL_INVALID_KERNEL_ARGS);
@@ -294,6 +316,20 @@ bool worksInPlace(Context Trial, uint64_t Alignment) {
 
 std::unique_ptr<Queue> makeQueue(const Context &Home) {
   return std::make_unique<CommandQueue>(Home);
+}
+
+std::unique_ptr<Buffer> allocateShared(const Context &Home, uint64_t Bytes) {
+  constexpr cl_svm_mem_flags Flags =
+      CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+  auto Result = std::make_unique<Memory>();
+  const Turn Mine(Home.Lock);
+  Result->Owner = &Home;
+  Result->Host = Result->View =
+      static_cast<char *>(Cl.SVMAlloc(Home.Handle, Flags, std::max<uint64_t>(Bytes, 1), 0));
+  if (!Result->View)
+    check("clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  Result->Address = reinterpret_cast<uintptr_t>(Result->View);
+  return Result;
 }
 
 uint64_t findMapAlignment(const Context &Home, bool IsCpu) {

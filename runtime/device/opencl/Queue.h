@@ -19,6 +19,10 @@ struct Context {
   /// PoCL loads a kernel anew for each launch that is wider than all before. It then books the end
   /// of launches under way to the wrong copy, and aborts.
   bool WidensAlone = false;
+  /// Buffers up to this size are fine-grained shared virtual memory; 0 if it has none.
+  uint64_t SharedBytes = 0;
+  /// Whether it is a CPU that can have a resident kernel, and works on host memory in place.
+  bool IsAtHome = false;
 };
 
 using SharedQueue = std::shared_ptr<std::remove_pointer_t<cl_command_queue>>;
@@ -37,6 +41,9 @@ struct BuiltProgram final : Program {
 };
 
 std::unique_ptr<Queue> makeQueue(const Context &Home);
+
+/// Fine-grained shared virtual memory, with atomics. Throws if there is none.
+std::unique_ptr<Buffer> allocateShared(const Context &Home, uint64_t Bytes);
 
 /// Tries out what Context::MapAlignment is.
 uint64_t findMapAlignment(const Context &Home, bool IsCpu);

@@ -1,11 +1,13 @@
 // A stand-in for libcuda.so.1. It ends the program when a documented rule of the driver API is
 // broken, and returns an error only where a real driver might to a correct program. Work on a
-// stream is put off until the stream is synchronized, so that a missing wait shows.
+// stream is put off until the stream is synchronized, so that a missing wait shows. Only a
+// resident kernel starts at once, with a thread for each block.
 
 #include <cstring>
 #include <functional>
 #include <mutex>
 #include <set>
+#include <thread>
 #include <unistd.h>
 #include <utility>
 
@@ -36,6 +38,7 @@ struct Context {
   int Device = 0;
   /// A fault lasts as long as the process.
   std::atomic<Result> Fault = Success;
+  std::atomic<int> ResidentBlocks = 0;
 };
 
 struct Link {
@@ -78,6 +81,10 @@ bool memoryIs(std::string_view Kind) {
   return isSet("WEFT_TEST_MEMORY", Kind, {"separate", "mapped", "system"});
 }
 
+bool deviceIs(std::string_view Trait) {
+  return isSet("WEFT_TEST_DEVICE", Trait, {"resident", "mps"});
+}
+
 void requireInit(const char *Call) {
   require(InitializedIn != 0, Call, "cuInit has not succeeded");
   require(InitializedIn == getpid(), Call, "called in a forked child");
@@ -92,6 +99,13 @@ Context &current(const char *Call) {
   requireInit(Call);
   require(Depth > 0, Call, "this thread has no current context");
   return *Stack[Depth - 1];
+}
+
+/// For a call that may wait for all kernels.
+Context &currentAndIdle(const char *Call) {
+  Context &Now = current(Call);
+  require(Now.ResidentBlocks == 0, Call, "may deadlock against a resident kernel");
+  return Now;
 }
 
 /// The live handles of one type.
@@ -165,6 +179,29 @@ std::vector<char> parametersOf(const Entry &Kernel, void **Each, void **Extra) {
   return {Buffer, Buffer + Bytes};
 }
 
+constexpr int Multiprocessors = 4;
+
+void startResident(const Entry &Kernel, const std::vector<char> &Parameters, unsigned Blocks,
+                   unsigned Threads, Stream &Queue) {
+  Context &Owner = *Queue.Owner;
+  require(Queue.Work.empty() && Blocks <= Multiprocessors, "cuLaunchKernel",
+          "the blocks of a resident kernel cannot all start");
+  if (fails("resident")) {
+    Queue.Work.emplace_back([&Owner] { Owner.Fault = IllegalAddress; });
+    return;
+  }
+  Owner.ResidentBlocks += static_cast<int>(Blocks);
+  for (unsigned Block = 0; Block < Blocks; ++Block) {
+    const auto Runner = std::make_shared<std::jthread>([=, &Kernel, &Owner] {
+      executeBlock(Kernel, Parameters, Block, Blocks, Threads,
+                   [&] { return View(Owner.Device, memoryIs("system")); });
+      record("left");
+      --Owner.ResidentBlocks;
+    });
+    Queue.Work.emplace_back([Runner] { Runner->join(); });
+  }
+}
+
 } // namespace
 
 #define WEFT_EXPORT extern "C" [[gnu::visibility("default")]] Result
@@ -173,6 +210,8 @@ std::vector<char> parametersOf(const Entry &Kernel, void **Each, void **Extra) {
 WEFT_EXPORT cuInit(unsigned Flags) {
   require(Flags == 0, __func__, "flags must be 0");
   record("init");
+  if (deviceIs("resident"))
+    record("connections " + std::to_string(number("CUDA_DEVICE_MAX_CONNECTIONS", 8)));
   if (fails("init"))
     return Unknown;
   if (fails("no-device") || deviceCount() == 0)
@@ -222,6 +261,15 @@ WEFT_EXPORT cuDeviceGetName(char *Name, int Bytes, int Device) {
 WEFT_EXPORT cuDeviceGetAttribute(int *Value, int Attribute, int Device) {
   requireDevice(__func__, Device);
   switch (Attribute) {
+  case 16:
+    *Value = Multiprocessors;
+    return Success;
+  case 41: // Unified addresses.
+    *Value = deviceIs("resident");
+    return Success;
+  case 133:
+    *Value = deviceIs("mps");
+    return Success;
   case 18: // Integrated.
     *Value = memoryIs("mapped");
     return Success;
@@ -240,6 +288,12 @@ WEFT_EXPORT cuDeviceGetAttribute(int *Value, int Attribute, int Device) {
   default:
     refuse("cuDeviceGetAttribute: unknown attribute " + std::to_string(Attribute));
   }
+}
+
+WEFT_EXPORT cuDeviceGetPCIBusId(char *Text, int Bytes, int Device) {
+  requireDevice(__func__, Device);
+  std::snprintf(Text, Bytes, "0000:%02X:00.0", Device + 1);
+  return Success;
 }
 
 WEFT_EXPORT cuDeviceTotalMem_v2(size_t *Bytes, int Device) {
@@ -324,7 +378,7 @@ WEFT_EXPORT cuLinkDestroy(Link *Handle) {
 }
 
 WEFT_EXPORT cuModuleLoadData(Module **Loaded, const char *Image) {
-  Context &Now = current(__func__);
+  Context &Now = currentAndIdle(__func__);
   if (Now.Fault != Success)
     return Now.Fault;
   record("binary");
@@ -368,7 +422,7 @@ WEFT_EXPORT cuStreamDestroy_v2(Stream *Handle) {
 }
 
 WEFT_EXPORT cuMemAlloc_v2(uint64_t *Start, size_t Bytes) {
-  const Context &Now = current(__func__);
+  const Context &Now = currentAndIdle(__func__);
   require(Bytes > 0, __func__, "the size is 0");
   if (Now.Fault != Success)
     return Now.Fault;
@@ -378,29 +432,29 @@ WEFT_EXPORT cuMemAlloc_v2(uint64_t *Start, size_t Bytes) {
 }
 
 WEFT_EXPORT cuMemFree_v2(uint64_t Start) {
-  const Context &Now = current(__func__);
+  const Context &Now = currentAndIdle(__func__);
   release(Now.Device, Start);
   return Now.Fault;
 }
 
 WEFT_EXPORT cuMemAllocHost_v2(void **Start, size_t Bytes) {
-  const Context &Now = current(__func__);
+  const Context &Now = currentAndIdle(__func__);
   require(Bytes > 0, __func__, "the size is 0");
   if (Now.Fault != Success)
     return Now.Fault;
-  *Start = fails("pin") ? nullptr : std::aligned_alloc(4096, Bytes);
+  *Start = fails("pin") ? nullptr : pin(Bytes);
   return *Start ? Success : OutOfMemory;
 }
 
 WEFT_EXPORT cuMemFreeHost(void *Start) {
-  const Context &Now = current(__func__);
-  std::free(Start);
+  const Context &Now = currentAndIdle(__func__);
+  unpin(Start);
   return Now.Fault;
 }
 
 WEFT_EXPORT cuMemHostRegister_v2(void *Start, size_t Bytes, unsigned Flags) {
   constexpr unsigned Mapped = 2, ReadOnly = 8;
-  const Context &Now = current(__func__);
+  const Context &Now = currentAndIdle(__func__);
   require(Start && Bytes > 0, __func__, "the range is empty");
   require((Flags & ~ReadOnly) == Mapped, __func__, "only mapped memory is known");
   if (Now.Fault != Success)
@@ -414,7 +468,7 @@ WEFT_EXPORT cuMemHostRegister_v2(void *Start, size_t Bytes, unsigned Flags) {
 }
 
 WEFT_EXPORT cuMemHostUnregister(void *Start) {
-  const Context &Now = current(__func__);
+  const Context &Now = currentAndIdle(__func__);
   unregisterHost(Start);
   return Now.Fault;
 }
@@ -455,6 +509,10 @@ WEFT_EXPORT cuLaunchKernel(Module *Function, unsigned GridX, unsigned GridY, uns
   if (fails("launch"))
     return OutOfMemory;
   record("launch " + std::to_string(uint64_t(GridX) * BlockX) + " " + std::to_string(BlockX));
+  if (Kernel.HasBarrier) {
+    startResident(Kernel, Parameters, GridX, BlockX, Queue);
+    return Success;
+  }
   Queue.Work.emplace_back(
       [=, &Kernel, &Owner, Parameters = std::move(Parameters), Breaks = fails("kernel")] {
         View Memory(Owner.Device, memoryIs("system"));

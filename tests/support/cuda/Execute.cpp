@@ -1,10 +1,13 @@
 // Every register is 64 bits wide here. An instruction cuts its operands to its own type as it reads
 // them. Loads and conversions extend their result by its type, since the register may be wider.
 
+#include <atomic>
 #include <bit>
 #include <cfenv>
 #include <cmath>
 #include <cstring>
+#include <deque>
+#include <thread>
 
 #include "Ptx.h"
 #include "Switches.h"
@@ -152,23 +155,35 @@ uint64_t reversed(uint64_t Value, int Bits) {
 
 class Thread {
 public:
-  Thread(const Entry &Kernel, std::span<const char> Given, View &Memory)
-      : Kernel(Kernel), Parameters(Kernel.ParameterSpace), Memory(Memory), R(Kernel.Registers),
-        Stack(Kernel.LocalBytes, '\xcd') {
+  Thread(const Entry &Kernel, std::span<const char> Given, View &Memory,
+         std::span<char> Common = {})
+      : Common(Common), Kernel(Kernel), Parameters(Kernel.ParameterSpace), Memory(Memory),
+        R(Kernel.Registers), Stack(Kernel.LocalBytes, '\xcd') {
     std::ranges::copy(Given, Parameters.data() + Kernel.ParameterStart);
   }
 
-  void run(uint64_t Item, uint64_t Blocks, uint64_t Threads) {
+  void begin(uint64_t Item, uint64_t Blocks, uint64_t Threads) {
     R[ThreadIndex] = Item % Threads;
     R[BlockIndex] = Item / Threads;
     R[BlockSize] = Threads;
     R[GridSize] = Blocks;
     Returns.assign(1, Done);
-    for (size_t Next = Kernel.Start; Next != Done;) {
+    Resumes = Kernel.Start;
+  }
+
+  /// Returns whether it has stopped at a barrier, and not at its end.
+  bool run() {
+    for (size_t Next = Resumes; Next != Done;) {
       const Instruction &I = Kernel.Code[Next++];
-      if ((R[I.Guard] & 1) == I.RunsIf)
-        Next = step(I, Next);
+      if ((R[I.Guard] & 1) != I.RunsIf)
+        continue;
+      if (I.Code == Opcode::Bar) {
+        Resumes = Next;
+        return true;
+      }
+      Next = step(I, Next);
     }
+    return false;
   }
 
 private:
@@ -204,6 +219,8 @@ private:
       return load(I);
     case Opcode::St:
       return store(I);
+    case Opcode::Fence:
+      return;
     case Opcode::Unpack:
       return unpack(I);
     case Opcode::Pass:
@@ -324,6 +341,8 @@ private:
       return within(Parameters, Address, Size);
     if (I.Code == Opcode::Ld && Address >> 48 == TableWindow >> 48)
       return const_cast<char *>(within(Kernel.Tables, Address - TableWindow, Size));
+    if (I.Modifiers & Shared)
+      return within(Common, Address, Size);
     if (I.Modifiers & Local)
       return within(Stack, Address, Size);
     if (!(I.Modifiers & Global) && Address >> 48 == LocalWindow >> 48)
@@ -331,9 +350,20 @@ private:
     return Memory.locate(Address, Size, I.Code == Opcode::St);
   }
 
+  /// The host may be using it at the same time.
+  static bool isFlag(const Instruction &I) {
+    return (I.Modifiers & Volatile) && (I.Modifiers & Global) && I.Kind.Bits == 32;
+  }
+
   void load(const Instruction &I) {
     const int Parts = I.Count - 2, Bytes = I.Kind.Bits / 8;
-    const char *From = locate(I, in(I, Parts) + in(I, Parts + 1), Parts * Bytes);
+    char *From = locate(I, in(I, Parts) + in(I, Parts + 1), Parts * Bytes);
+    if (isFlag(I)) {
+      if (R[ThreadIndex] == 0)
+        std::this_thread::yield();
+      R[I.Operands[0]] = std::atomic_ref(*reinterpret_cast<uint32_t *>(From));
+      return;
+    }
     for (int N = 0; N < Parts; ++N) {
       uint64_t Value = 0;
       std::memcpy(&Value, From + N * Bytes, Bytes);
@@ -344,10 +374,14 @@ private:
   void store(const Instruction &I) {
     const int Parts = I.Count - 2, Bytes = I.Kind.Bits / 8;
     char *Into = locate(I, in(I, 0) + in(I, 1), Parts * Bytes);
+    if (isFlag(I))
+      return std::atomic_ref(*reinterpret_cast<uint32_t *>(Into)).store(in(I, 2));
     for (int N = 0; N < Parts; ++N)
       std::memcpy(Into + N * Bytes, &R[I.Operands[N + 2]], Bytes);
   }
 
+  std::span<char> Common;
+  size_t Resumes = 0;
   const Entry &Kernel;
   std::vector<char> Parameters;
   View &Memory;
@@ -363,8 +397,25 @@ void execute(const Entry &Kernel, std::span<const char> Parameters, uint64_t Blo
              uint64_t Threads, uint64_t Step, View &Memory) {
   Thread Each(Kernel, Parameters, Memory);
   for (uint64_t Item = Blocks * Threads; Item-- > 0;)
-    if (Item % Step == 0)
-      Each.run(Item, Blocks, Threads);
+    if (Item % Step == 0) {
+      Each.begin(Item, Blocks, Threads);
+      Each.run();
+    }
+}
+
+void executeBlock(const Entry &Kernel, std::span<const char> Parameters, uint64_t Block,
+                  uint64_t Blocks, uint64_t Threads, const std::function<View()> &Renew) {
+  View Memory = Renew();
+  std::vector<char> Common(Kernel.SharedBytes, '\xcd');
+  std::deque<Thread> All;
+  for (uint64_t Own = Threads; Own-- > 0;)
+    All.emplace_back(Kernel, Parameters, Memory, Common)
+        .begin(Block * Threads + Own, Blocks, Threads);
+  for (uint64_t Waiting = Threads; Waiting != 0; Memory = Renew()) {
+    Waiting = std::ranges::count_if(All, &Thread::run);
+    if (Waiting != 0 && Waiting != Threads)
+      refuse("only some threads of a block reached a barrier");
+  }
 }
 
 } // namespace weft::testing

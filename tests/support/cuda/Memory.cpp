@@ -9,6 +9,7 @@ namespace weft::testing {
 namespace {
 
 constexpr uint64_t DeviceBase = 0xd0ULL << 48, PageBytes = 4096, Gap = 1ULL << 32;
+constexpr int AllDevices = -1;
 constexpr char Junk = '\xcd';
 
 struct Space {
@@ -90,12 +91,31 @@ uint64_t deviceAddressOf(void *Registered) {
   refuse("cuMemHostGetDevicePointer: not registered");
 }
 
+void *pin(uint64_t Bytes) {
+  auto New = std::make_shared<Block>(Block{
+      .Bytes = Bytes, .Device = AllDevices, .Own = std::vector<char>(Bytes + PageBytes, Junk)});
+  New->Host = New->Own.data() + (-numberOf(New->Own.data()) % PageBytes);
+  New->Start = numberOf(New->Host);
+  const std::scoped_lock Hold(space().Lock);
+  auto &Blocks = space().Blocks;
+  Blocks.insert(std::ranges::upper_bound(Blocks, New->Start, {}, &Block::Start), New);
+  return New->Host;
+}
+
+void unpin(void *Start) {
+  const std::scoped_lock Hold(space().Lock);
+  if (!std::erase_if(space().Blocks, [&](const auto &Each) {
+        return Each->Device == AllDevices && Each->Host == Start;
+      }))
+    refuse("cuMemFreeHost: not pinned");
+}
+
 bool isDeviceAddress(uint64_t Address) { return Address >= DeviceBase; }
 
 View::View(int Device, bool ReachesHost) : ReachesHost(ReachesHost) {
   const std::scoped_lock Hold(space().Lock);
   for (const auto &Each : space().Blocks)
-    if (Each->Device == Device)
+    if (Each->Device == Device || Each->Device == AllDevices)
       Blocks.push_back(Each);
 }
 

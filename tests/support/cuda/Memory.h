@@ -32,6 +32,10 @@ bool registerHost(int Device, void *Start, uint64_t Bytes, bool IsWritable);
 void unregisterHost(void *Start);
 uint64_t deviceAddressOf(void *Registered);
 
+/// Pinned memory, which all devices reach at its own address.
+void *pin(uint64_t Bytes);
+void unpin(void *Start);
+
 bool isDeviceAddress(uint64_t Address);
 
 /// What one command on a device can reach when it runs. Any other access ends the program.

@@ -22,7 +22,7 @@ constexpr std::pair<Word, Opcode> Opcodes[] = {
   {"rsqrt", Opcode::Rsqrt}, {"selp", Opcode::Selp}, {"setp", Opcode::Setp}, {"shf", Opcode::Shf},
   {"shl", Opcode::Shl}, {"shr", Opcode::Shr}, {"sqrt", Opcode::Sqrt}, {"st", Opcode::St},
   {"sub", Opcode::Sub}, {"subc", Opcode::SubCarry}, {"trap", Opcode::Trap}, {"xor", Opcode::Xor},
-  {"madc", Opcode::MadCarry},
+  {"madc", Opcode::MadCarry}, {"bar", Opcode::Bar}, {"membar", Opcode::Fence},
 };
 
 constexpr std::pair<Word, Type> Types[] = {
@@ -33,7 +33,8 @@ constexpr std::pair<Word, Type> Types[] = {
 };
 
 constexpr std::pair<Word, uint32_t> Modifiers[] = {
-  {"rn", 0}, {"lo", 0}, {"r", 0}, {"wrap", 0}, {"uni", 0}, {"idx", 0}, {"nc", 0}, {"volatile", 0},
+  {"rn", 0}, {"lo", 0}, {"r", 0}, {"wrap", 0}, {"uni", 0}, {"idx", 0}, {"nc", 0}, {"sync", 0},
+  {"sys", 0}, {"volatile", Volatile}, {"shared", Shared},
   {"v2", 0}, {"v4", 0}, {"hi", High}, {"wide", 0}, {"cc", SetsCarry}, {"l", Left},
   {"clamp", Clamp}, {"approx", Approximate}, {"full", Approximate}, {"ftz", Flush},
   {"global", Global}, {"local", Local}, {"param", Param}, {"to", To},
@@ -171,7 +172,7 @@ private:
 
   /// Slot 0 is the function's result, and its parameters follow.
   uint64_t slotOf(Word Function, uint64_t Number) {
-    constexpr uint64_t MostSlots = 8;
+    constexpr uint64_t MostSlots = 136;
     if (Number >= MostSlots)
       reject();
     if (!Slots.contains(Function))
@@ -274,13 +275,13 @@ private:
     } while (accept(","));
   }
 
-  void parseLocal() {
+  void parseArray(uint64_t &SpaceBytes) {
     expect(".align");
-    Result.LocalBytes = roundUp(Result.LocalBytes, takeNumber());
+    SpaceBytes = roundUp(SpaceBytes, takeNumber());
     expect(".b8");
-    declare(take(), Result.LocalBytes);
+    declare(take(), SpaceBytes);
     expect("[");
-    Result.LocalBytes += takeNumber();
+    SpaceBytes += takeNumber();
     expect("]");
   }
 
@@ -316,7 +317,9 @@ private:
     if (First == ".reg")
       parseRegisters();
     else if (First == ".local")
-      parseLocal();
+      parseArray(Result.LocalBytes);
+    else if (First == ".shared")
+      parseArray(Result.SharedBytes);
     else if (First == ".param")
       declare(takeSlotName(), newSlots(1));
     else if (First == "call" || First == "call.uni")
@@ -398,6 +401,7 @@ private:
       First = take();
     }
     decode(First, I);
+    Result.HasBarrier |= I.Code == Opcode::Bar;
     if (Next == ";")
       return;
     do

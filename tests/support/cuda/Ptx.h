@@ -1,10 +1,11 @@
 // An interpreter for the scalar PTX that LLVM emits: one entry, with global and local memory, and
-// the tables and functions of libdevice. There is no recursion, shared memory, barrier or atomic.
+// functions, shared memory and barriers. There is no recursion and no atomic.
 // Anything unknown ends the program and names the statement.
 
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,8 +16,8 @@ namespace weft::testing {
 
 // clang-format off
 enum class Opcode : uint8_t {
-  Abs, Add, AddCarry, And, Bfe, Bfi, Bra, Brev, Brx, Call, Clz, CopySign, Cvt, Cvta, Div, Ex2, Exit,
-  Fma, Ld, Lg2, Mad, MadCarry, Max, Min, Mov, Mul, Neg, Not, Or, Pack, Pass, Popc, Prmt, Rcp, Rem,
+  Abs, Add, AddCarry, And, Bar, Bfe, Bfi, Bra, Brev, Brx, Call, Clz, CopySign, Cvt, Cvta, Div, Ex2, Exit,
+  Fence, Fma, Ld, Lg2, Mad, MadCarry, Max, Min, Mov, Mul, Neg, Not, Or, Pack, Pass, Popc, Prmt, Rcp, Rem,
   Ret, Rsqrt, Selp, Setp, Shf, Shl, Shr, Sqrt, St, Sub, SubCarry, Trap, Unpack, Xor,
 };
 
@@ -26,6 +27,7 @@ enum Modifier : uint32_t {
   To = 1 << 10, ToInteger = 1 << 11, ToZero = 1 << 12, Down = 1 << 13, Up = 1 << 14,
   // The outcomes that make a comparison true.
   Less = 1 << 15, Equal = 1 << 16, Greater = 1 << 17, Unordered = 1 << 18,
+  Shared = 1 << 19, Volatile = 1 << 20,
 };
 // clang-format on
 
@@ -58,7 +60,10 @@ constexpr uint64_t SlotBytes = 32;
 struct Entry {
   std::string Name;
   /// The entry's own parameters are a part of the parameter space.
-  uint64_t ParameterStart = 0, ParameterBytes = 0, ParameterSpace = 0, LocalBytes = 0;
+  uint64_t ParameterStart = 0, ParameterBytes = 0, ParameterSpace = 0, LocalBytes = 0,
+           SharedBytes = 0;
+  /// Such a kernel is taken to be resident.
+  bool HasBarrier = false;
   size_t Start = 0;
   std::vector<char> Tables;
   std::vector<Instruction> Code;
@@ -72,5 +77,9 @@ Entry parsePtx(std::string_view Text);
 /// Runs the threads from last to first, since no order is promised; all of them if `Step` is 1.
 void execute(const Entry &Kernel, std::span<const char> Parameters, uint64_t Blocks,
              uint64_t Threads, uint64_t Step, View &Memory);
+
+/// Runs one block of a kernel with barriers. `Renew` is called at each, to see new allocations.
+void executeBlock(const Entry &Kernel, std::span<const char> Parameters, uint64_t Block,
+                  uint64_t Blocks, uint64_t Threads, const std::function<View()> &Renew);
 
 } // namespace weft::testing

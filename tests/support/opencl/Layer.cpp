@@ -34,8 +34,9 @@ bool memoryIs(std::string_view Kind) {
 }
 
 bool deviceIs(std::string_view Trait) {
-  return isSet("WEFT_TEST_DEVICE", Trait,
-               {"gpu", "nvidia", "big-endian", "no-double", "no-division", "no-subnormals"});
+  return isSet(
+      "WEFT_TEST_DEVICE", Trait,
+      {"gpu", "nvidia", "big-endian", "no-double", "no-division", "no-subnormals", "resident"});
 }
 
 void note(const std::string &Line) {
@@ -89,6 +90,9 @@ void disguise(cl_device_info Name, void *Value) {
     *Bits &= ~CL_FP_DENORM;
   if (Name == CL_DEVICE_HOST_UNIFIED_MEMORY && memoryIs("separate"))
     *Number = CL_FALSE;
+  // Without them Weft uses buffers and copies, which are what the layer watches.
+  if (Name == CL_DEVICE_SVM_CAPABILITIES && !deviceIs("resident"))
+    *Bits &= ~CL_DEVICE_SVM_ATOMICS;
   // PoCL does reach all host memory, though it does not say so.
   if (Name == CL_DEVICE_SVM_CAPABILITIES && memoryIs("system"))
     *Bits |= CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
