@@ -1,8 +1,11 @@
 # shellcheck shell=bash disable=SC2154
 # A part of gpu-check-run.sh: every program must print what Clang's build prints.
 
-# The build, WEFT_PLACE, threads and WEFT_MEMORY of each run. Kernel tests get only the first.
-runs=("forced device 1 auto" "forced device 3 auto" "unforced device 3 auto" "unforced auto 3 auto")
+# The build, WEFT_PLACE, threads, WEFT_MEMORY and WEFT_LAUNCH of each run. Kernel tests get only the
+# first.
+runs=("forced device 1 auto" "forced device 3 auto proxy" "unforced device 3 auto"
+  "unforced auto 3 auto")
+[[ ${resident_groups[$device]} == 0 ]] || runs+=("forced device 3 auto resident")
 [[ ${memory_of[$device]} == copied ]] || runs+=("forced device 1 copy" "forced device 3 copy")
 
 are_same() {
@@ -33,13 +36,15 @@ read_stats() {
 
 # Runs program $1 in the way $2 describes, and adds to its caller's findings.
 check_run() {
-  local build place threads memory status=0 launches=0 fallbacks=()
-  read -r build place threads memory <<<"$2"
+  local build place threads memory launch status=0 launches=0 fallbacks=()
+  read -r build place threads memory launch <<<"$2"
   local log=$logs/$device-${1##*/}-${2// /-}
   local how="$build, WEFT_PLACE=$place, OMP_NUM_THREADS=$threads, WEFT_MEMORY=$memory"
+  how+=${launch:+", WEFT_LAUNCH=$launch"}
   rm -f "$log.json"
   OMP_NUM_THREADS=$threads WEFT_PLACE=$place WEFT_MEMORY=$memory WEFT_STATS=$log.json \
-    WEFT_VERBOSE=1 within 60 "$1/$build" "${arguments[@]}" >"$log.out" 2>"$log.err" || status=$?
+    WEFT_LAUNCH=$launch WEFT_VERBOSE=1 within 60 "$1/$build" "${arguments[@]}" >"$log.out" \
+    2>"$log.err" || status=$?
   if ((status == 124 && $(seconds_left) <= 0)); then
     is_cut_short=true
   elif ((status != 0)); then

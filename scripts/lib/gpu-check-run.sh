@@ -3,13 +3,13 @@
 # nothing but bash and coreutils.
 #
 # Each file parts/NN-NAME.sh is a part: it is sourced once for each device, with $device set and
-# named in WEFT_DEVICE, and may use $pack, $logs, $jobs, $size, $memory_of and the functions from
-# `programs` to `note`.
+# named in WEFT_DEVICE, and may use $pack, $logs, $jobs, $size, $memory_of, $resident_groups and
+# the functions from `programs` to `note`.
 set -uo pipefail
 shopt -s nullglob
 
 pack=$(dirname "$(realpath "$0")")
-declare -A part_files memory_of
+declare -A part_files memory_of resident_groups
 parts=()
 for file in "$pack"/parts/*.sh; do
   name=${file##*/} && name=${name#*-} && name=${name%.sh}
@@ -126,6 +126,8 @@ find_devices() {
     [[ $line =~ ^\"id\":\ \"(.*)\" ]] && id=${BASH_REMATCH[1]} && all+=("$id")
     # shellcheck disable=SC2034 # Parts read it.
     [[ $line =~ ^\"memory\":\ \"(.*)\" ]] && memory_of[$id]=${BASH_REMATCH[1]}
+    # shellcheck disable=SC2034 # Parts read it.
+    [[ $line =~ ^\"resident_groups\":\ ([0-9]+) ]] && resident_groups[$id]=${BASH_REMATCH[1]}
     [[ $line == '"cpu": false'* ]] && gpus+=("$id")
   done <"$logs/devices.json"
   for id in "${devices[@]}"; do

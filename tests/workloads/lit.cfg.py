@@ -14,6 +14,8 @@ lit_config.load_config(config, str(TESTS / "lit.cfg.py"))
 config.name = "Weft-workloads"
 config.test_source_root = str(TESTS.parent / "benchmarks/workloads/openmp")
 config.test_exec_root += "/workloads"
-PLACES = ["pocl", "pocl-copy", "cuda"] + (["oclgrind"] if "long" in lit_config.params else [])
+PLACES = ["pocl", "pocl-copy", "pocl-proxy", "pocl-resident", "cuda"]
+if "long" in lit_config.params:
+    PLACES += ["oclgrind", "cuda-proxy", "cuda-resident"]
 COMPARE = ["%same-as-clang", *(f"--offload={place}" for place in PLACES), "%s -- small"]
 config.test_format = ShTest(execute_external=True, preamble_commands=[" ".join(COMPARE)])

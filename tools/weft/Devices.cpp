@@ -144,6 +144,10 @@ void print(const Finding &Found) {
               Memory.Meaning);
   for (const std::string &Lack : lacksOf(Info))
     std::printf("  lacks    %s\n", Lack.c_str());
+  if (Info.ResidentGroups == 0)
+    std::printf("  resident no: %s\n", Info.WhyNotResident.c_str());
+  else
+    std::printf("  resident in %u of its work-groups\n", Info.ResidentGroups);
   if (!Found.Error.empty())
     std::printf("  failed   %s\n", Found.Error.c_str());
   if (!Found.Measured)
@@ -168,6 +172,7 @@ Json toJson(const Finding &Found) {
           {"memory", wordsFor(Info.Memory).Name},
           {"memory_bytes", Info.MemoryBytes},
           {"lacks", lacksOf(Info)},
+          {"resident_groups", Info.ResidentGroups},
           {"launch_seconds", Figure(&Costs::LaunchSeconds)},
           {"upload_bytes_per_second", Figure(&Costs::UploadRate)},
           {"download_bytes_per_second", Figure(&Costs::DownloadRate)},
