@@ -1,5 +1,6 @@
 #include "analysis/Reductions.h"
 
+#include "analysis/Ties.h"
 #include "support/Collectives.h"
 
 namespace weft {
@@ -108,17 +109,6 @@ RecurKind foldOperation(const Draft &D, PHINode &Phi, bool IgnoreOrder) {
     Common = Operation;
   }
   return Common;
-}
-
-/// The uses of a chain's values that are not part of it.
-SmallSetVector<User *, 2> readersOf(const Draft &D, const PHINode &Phi, const Chain &Links) {
-  SmallSetVector<User *, 2> Readers;
-  for (Value *Link : Links)
-    for (const Use &U : Link->uses())
-      if (!(Link == &Phi && U.getUser() == D.State) &&
-          (!Links.contains(U.getUser()) || (isa<SelectInst>(U.getUser()) && U.getOperandNo() == 0)))
-        Readers.insert(U.getUser());
-  return Readers;
 }
 
 /// Finds out whether `Phi` is a minimum or maximum with one comparison and one update.
@@ -241,6 +231,16 @@ Chain survivalsOf(PHINode &Phi, bool ThroughExtremes) {
   return Links;
 }
 
+SmallSetVector<User *, 2> readersOf(const Draft &D, const PHINode &Phi, const Chain &Links) {
+  SmallSetVector<User *, 2> Readers;
+  for (Value *Link : Links)
+    for (const Use &U : Link->uses())
+      if (!(Link == &Phi && U.getUser() == D.State) &&
+          (!Links.contains(U.getUser()) || (isa<SelectInst>(U.getUser()) && U.getOperandNo() == 0)))
+        Readers.insert(U.getUser());
+  return Readers;
+}
+
 SmallVector<PHINode *, 4> Choice::phis() const {
   SmallVector<PHINode *, 4> Result(Payloads.begin(), Payloads.end());
   for (PHINode *Phi : {Key, Stamp})
@@ -269,15 +269,20 @@ Carried carriedVariables(const Draft &D) {
     else
       Others.push_back(&Phi);
   }
-  for (PHINode *Phi : Others) {
-    std::optional<Choice> Best = KeyMatcher(D, *Phi).match(Overwritten);
-    if (!Best) {
-      Result.Recurrences.push_back(Phi);
-      continue;
-    }
+  auto Accept = [&](const std::optional<Choice> &Best) {
+    if (!Best)
+      return false;
     erase_if(Overwritten, [&](PHINode *Payload) { return is_contained(Best->Payloads, Payload); });
     Result.Choices.push_back(*Best);
-  }
+    return true;
+  };
+  for (PHINode *Phi : Others)
+    if (!Accept(KeyMatcher(D, *Phi).match(Overwritten)))
+      Result.Recurrences.push_back(Phi);
+  if (auto &Left = Result.Recurrences;
+      Left.size() == 2 && (Accept(matchChoiceWithTie(D, *Left[0], *Left[1], Overwritten)) ||
+                           Accept(matchChoiceWithTie(D, *Left[1], *Left[0], Overwritten))))
+    Left.clear();
   for (PHINode *Phi : Overwritten)
     Result.Choices.emplace_back().Payloads.push_back(Phi);
   return Result;

@@ -25,6 +25,10 @@ struct Choice {
   Value *Test = nullptr;
   bool TakesIfTrue = true;
   SmallVector<PHINode *, 2> Payloads;
+  /// The payload that decides between equal keys, and when its new value is the better. There is
+  /// then no single update, and `Takes` is strict unless equal pairs replace each other.
+  PHINode *Tie = nullptr;
+  CmpInst::Predicate TieTakes = CmpInst::BAD_ICMP_PREDICATE;
   /// The iteration of the latest change, or -1. Added by addStamps().
   PHINode *Stamp = nullptr;
 
@@ -46,6 +50,10 @@ Carried carriedVariables(const Draft &D);
 /// The phis and selects through which the value of `Phi` can survive an iteration, and `Phi`.
 /// With `ThroughExtremes`, also the integer minimums and maximums.
 SmallSetVector<Value *, 8> survivalsOf(PHINode &Phi, bool ThroughExtremes = false);
+
+/// The uses of such values, `Links`, that are not among them.
+SmallSetVector<User *, 2> readersOf(const Draft &D, const PHINode &Phi,
+                                    const SmallSetVector<Value *, 8> &Links);
 
 /// Whether `Phi` is a floating-point sum or product that only its order keeps from being a Fold.
 bool isOrderBoundFold(const Draft &D, PHINode &Phi);

@@ -56,22 +56,37 @@ void Accumulators::update(Value *Result, Value *Mask) {
   }
 }
 
+/// The lanes whose key is worse than that of some other.
+static Value *beaten(IRBuilder<> &Builder, CmpInst::Predicate IsBetter, Value *Keys) {
+  Value *Best = Keys;
+  for (unsigned Half = widthOf(Keys) / 2; Half > 0; Half /= 2) {
+    Value *Low = lanesOf(Builder, Best, 0, Half);
+    Value *High = lanesOf(Builder, Best, Half, Half);
+    Best = Builder.CreateSelect(Builder.CreateCmp(IsBetter, High, Low), High, Low);
+  }
+  return Builder.CreateCmp(
+      IsBetter, splat(Builder, Builder.CreateExtractElement(Best, uint64_t{0}), widthOf(Keys)),
+      Keys);
+}
+
 /// Among the lanes with the best key, the one that took it first, or last if ties replace.
 /// A lane that never took anything still holds the initial values, and wins only if all do.
 Value *Accumulators::winningLane(const Choice &C) {
   Value *Stamps = all(C.Stamp);
   bool LatestWins = true;
   if (C.Key) {
-    Value *Keys = all(C.Key);
     const CmpInst::Predicate Strict = CmpInst::getStrictPredicate(C.Takes);
-    Value *Best = Keys;
-    for (unsigned Half = Width / 2; Half > 0; Half /= 2) {
-      Value *Low = lanesOf(Builder, Best, 0, Half);
-      Value *High = lanesOf(Builder, Best, Half, Half);
-      Best = Builder.CreateSelect(Builder.CreateCmp(Strict, High, Low), High, Low);
+    Value *IsBeaten = beaten(Builder, Strict, all(C.Key));
+    if (C.Tie) {
+      const APInt Worst = MinMaxIntrinsic::getSaturationPoint(
+          ICmpInst::isSigned(C.TieTakes)
+              ? (ICmpInst::isLT(C.TieTakes) ? Intrinsic::smax : Intrinsic::smin)
+              : (ICmpInst::isLT(C.TieTakes) ? Intrinsic::umax : Intrinsic::umin),
+          C.Tie->getType()->getIntegerBitWidth());
+      Value *Ties = Builder.CreateFreeze(all(C.Tie));
+      Ties = Builder.CreateSelect(IsBeaten, ConstantInt::get(Ties->getType(), Worst), Ties);
+      IsBeaten = Builder.CreateOr(IsBeaten, beaten(Builder, C.TieTakes, Ties));
     }
-    Value *IsBeaten = Builder.CreateCmp(
-        Strict, splat(Builder, Builder.CreateExtractElement(Best, uint64_t{0}), Width), Keys);
     Stamps = Builder.CreateSelect(IsBeaten, Constant::getAllOnesValue(Stamps->getType()), Stamps);
     LatestWins = Strict != C.Takes;
   }

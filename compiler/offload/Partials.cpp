@@ -29,9 +29,13 @@ Value *prevails(IRBuilder<> &Builder, const Choice &C, function_ref<Value *(PHIN
   const CmpInst::Predicate Strict = CmpInst::getStrictPredicate(C.Takes);
   // As an unsigned number, the stamp of "never" is later than any other.
   Value *WinsTie = Strict != C.Takes ? IsLater : Builder.CreateICmpULT(B(C.Stamp), A(C.Stamp));
-  Value *Wins = Builder.CreateOr(
-      Builder.CreateCmp(Strict, B(C.Key), A(C.Key)),
-      Builder.CreateAnd(Builder.CreateNot(Builder.CreateCmp(Strict, A(C.Key), B(C.Key))), WinsTie));
+  auto Decide = [&](CmpInst::Predicate IsBetter, PHINode *Key, Value *IfEqual) {
+    Value *OfA = Builder.CreateFreeze(A(Key)), *OfB = Builder.CreateFreeze(B(Key));
+    return Builder.CreateOr(
+        Builder.CreateCmp(IsBetter, OfB, OfA),
+        Builder.CreateAnd(Builder.CreateNot(Builder.CreateCmp(IsBetter, OfA, OfB)), IfEqual));
+  };
+  Value *Wins = Decide(Strict, C.Key, C.Tie ? Decide(C.TieTakes, C.Tie, WinsTie) : WinsTie);
   return Builder.CreateLogicalAnd(Builder.CreateIsNotNeg(B(C.Stamp)), Wins);
 }
 
