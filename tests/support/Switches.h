@@ -98,4 +98,10 @@ inline bool fails(const std::string &Step) {
   return Fails;
 }
 
+inline bool deviceIs(std::string_view Trait) {
+  return isSet("WEFT_TEST_DEVICE", Trait,
+               {"gpu", "nvidia", "big-endian", "no-double", "no-division", "no-subnormals",
+                "resident", "mps"});
+}
+
 } // namespace weft::testing

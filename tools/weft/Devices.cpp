@@ -144,10 +144,6 @@ void print(const Finding &Found) {
               Memory.Meaning);
   for (const std::string &Lack : lacksOf(Info))
     std::printf("  lacks    %s\n", Lack.c_str());
-  if (Info.ResidentGroups == 0)
-    std::printf("  resident no: %s\n", Info.WhyNotResident.c_str());
-  else
-    std::printf("  resident in %u of its work-groups\n", Info.ResidentGroups);
   if (!Found.Error.empty())
     std::printf("  failed   %s\n", Found.Error.c_str());
   if (!Found.Measured)
@@ -155,6 +151,10 @@ void print(const Finding &Found) {
   std::printf("  launch   %.1f us\n", Found.Measured->LaunchSeconds * 1e6);
   std::printf("  copies   %.1f GB/s to it, %.1f GB/s from it\n", Found.Measured->UploadRate / 1e9,
               Found.Measured->DownloadRate / 1e9);
+  if (Info.ResidentGroups == 0)
+    std::printf("  resident no: %s\n", Info.WhyNotResident.c_str());
+  else
+    std::printf("  resident in %u of its work-groups\n", Info.ResidentGroups);
 }
 
 Json toJson(const Finding &Found) {

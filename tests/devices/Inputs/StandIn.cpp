@@ -86,7 +86,7 @@ TEST_F(StandIn, RefusesWrongMemoryAndArguments) {
 TEST_F(StandIn, RefusesWrongKernels) {
   runText("st.local.b64 [own], 1;");
   EXPECT_DEATH(runText("st.local.b64 [own+8], 1;"), "outside its local memory");
-  EXPECT_DEATH(runText("bar.sync 0;"), "not understood.*bar.sync");
+  EXPECT_DEATH(runText("vote.all.pred %p, %p;"), "not understood.*vote.all");
   EXPECT_DEATH(runText("add.sat.s32 %x, %x, %x;"), "not understood.*add.sat");
   EXPECT_DEATH(runText("mov.b64 %x, %clock64;"), "not understood.*clock64");
   EXPECT_DEATH(runText("bra $nowhere;"), "no label");

@@ -81,10 +81,6 @@ bool memoryIs(std::string_view Kind) {
   return isSet("WEFT_TEST_MEMORY", Kind, {"separate", "mapped", "system"});
 }
 
-bool deviceIs(std::string_view Trait) {
-  return isSet("WEFT_TEST_DEVICE", Trait, {"resident", "mps"});
-}
-
 void requireInit(const char *Call) {
   require(InitializedIn != 0, Call, "cuInit has not succeeded");
   require(InitializedIn == getpid(), Call, "called in a forked child");

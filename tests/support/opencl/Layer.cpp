@@ -33,12 +33,6 @@ bool memoryIs(std::string_view Kind) {
   return isSet("WEFT_TEST_MEMORY", Kind, {"separate", "mapped", "shadowed", "system"});
 }
 
-bool deviceIs(std::string_view Trait) {
-  return isSet(
-      "WEFT_TEST_DEVICE", Trait,
-      {"gpu", "nvidia", "big-endian", "no-double", "no-division", "no-subnormals", "resident"});
-}
-
 void note(const std::string &Line) {
   if (OpenedIn != getpid())
     refuse(Line + ": called in a forked child");
