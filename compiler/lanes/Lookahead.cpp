@@ -327,10 +327,14 @@ bool lookAhead(const Spmd &Lanes, unsigned Width, bool InShortRounds) {
       InShortRounds ? Shortest : std::clamp(Elements / Width, Shortest, Longest);
   SmallVector<Errand, 1> Errands;
   size_t Wanted = 0;
-  for (const Loop *L : Lanes.Loops.getLoopsInPreorder())
-    if (std::optional<Errand> Found = Analyser(Lanes, *L).run();
-        Found && (Wanted += Found->Kept.size() + (4 * Found->Calls.size())) <= MaxShelves)
+  for (const Loop *L : Lanes.Loops.getLoopsInPreorder()) {
+    std::optional<Errand> Found = Analyser(Lanes, *L).run();
+    if (!Found)
+      continue;
+    Wanted += Found->Kept.size() + (4 * Found->Calls.size());
+    if (Wanted <= MaxShelves)
       Errands.push_back(std::move(*Found));
+  }
   if (Errands.empty())
     return false;
   unsigned Shelves = 0;
