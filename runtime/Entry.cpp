@@ -48,7 +48,8 @@ void enter(abi::Site *S, abi::Visit *V, int64_t Count, int64_t Points, int64_t S
   const bool HasMode = S->Code && hasDeviceFloatMode(*S->Code);
   if (S->Code && !HasMode && settings().Forced == abi::Place::Device)
     Site.fallBack("the thread's floating-point mode is not a device's");
-  const Ticket Choice = Site.Choice.choose(Size, Points, HasMode && !isForkedChild());
+  Venue *const Meeting = Stay::current() ? &Stay::current()->Meeting : nullptr;
+  const Ticket Choice = Site.Choice.choose(Size, Points, HasMode && !isForkedChild(), Meeting);
   stateOf(*V) = {&Site, Choice, Count, Points, 0, Site.Figures ? now() : 0, 0, nullptr, nullptr};
   V->Chosen = Choice.Where;
   V->OnLanes = 0;

@@ -82,6 +82,10 @@ Settings readSettings() {
   S.AlwaysCopies = oneOf("WEFT_MEMORY", {"auto", "copy"}) == 1;
   S.StatsFile = absolutePath("WEFT_STATS");
   S.TraceFile = absolutePath("WEFT_TRACE");
+  S.OwnRank = readRank(variable);
+  if (S.OwnRank)
+    for (std::string *File : {&S.StatsFile, &S.TraceFile})
+      *File = fileOfRank(*File, S.OwnRank->Global);
   S.CacheFolder = cacheFolder();
   S.Verbose = oneOf("WEFT_VERBOSE", {"0", "1"}) == 1;
   return S;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "Abi.h"
+#include "node/Rank.h"
 
 namespace weft::runtime {
 
@@ -22,12 +23,14 @@ struct Settings {
   Strategy Launch = Strategy::Auto;
   /// `WEFT_MEMORY=copy`.
   bool AlwaysCopies = false;
-  /// `WEFT_STATS` and `WEFT_TRACE`, as absolute paths; empty if unset.
+  /// `WEFT_STATS` and `WEFT_TRACE`, as absolute paths with the rank in them; empty if unset.
   std::string StatsFile, TraceFile;
   /// `WEFT_CACHE`, or the user's cache folder; empty if there is none.
   std::string CacheFolder;
   /// `WEFT_VERBOSE=1`.
   bool Verbose = false;
+  /// From the variables of an MPI launcher.
+  std::optional<Rank> OwnRank;
 };
 
 /// Reads the environment on the first call, and stops the program if a value is wrong.

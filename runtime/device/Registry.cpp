@@ -1,10 +1,13 @@
 #include "device/Registry.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <pthread.h>
 
 #include "Settings.h"
+#include "node/Topology.h"
 
 namespace weft::runtime {
 namespace {
@@ -66,6 +69,40 @@ DeviceList namedDevices() {
   return Named;
 }
 
+struct Share {
+  DeviceList Devices;
+  std::vector<Cpus> AttachedTo;
+};
+
+Share takeShare(const DeviceList &OfHost) {
+  std::vector<std::string> Addresses;
+  for (const Device *Each : OfHost)
+    Addresses.push_back(Each->info().PciAddress);
+  const Layout Host = surveyHost(Addresses);
+  const Rank Own = settings().OwnRank.value_or(Rank{.LocalSize = 1});
+  Share Taken;
+  std::string Ids;
+  for (const unsigned Number : shareOf(Own, processMask(), Host)) {
+    Taken.Devices.push_back(OfHost[Number]);
+    Taken.AttachedTo.push_back(Host.Devices[Number]);
+    Ids += (Ids.empty() ? "" : ", ") + OfHost[Number]->info().Id;
+  }
+  if (settings().OwnRank && !Ids.empty())
+    explain("rank " + std::to_string(Own.Global) + " uses " + Ids);
+  return Taken;
+}
+
+const Share &ownShare() {
+  static const Share &Only = []() -> const Share & {
+    const auto *Taken = new Share(takeShare(AreRenounced                 ? DeviceList()
+                                            : settings().Devices.empty() ? defaultDevices()
+                                                                         : namedDevices()));
+    AreOpen = true;
+    return *Taken;
+  }();
+  return Only;
+}
+
 } // namespace
 
 std::span<Device *const> allDevices() {
@@ -92,14 +129,17 @@ std::vector<Device *> defaultDevices() {
 std::span<Device *const> chosenDevices() {
   if (isForkedChild())
     return {};
-  static const DeviceList &Chosen = []() -> const DeviceList & {
-    const auto *List = new DeviceList(AreRenounced                 ? DeviceList()
-                                      : settings().Devices.empty() ? defaultDevices()
-                                                                   : namedDevices());
-    AreOpen = true;
-    return *List;
+  return ownShare().Devices;
+}
+
+Turn threadTurn() {
+  // With one count for all, the threads of a package could all have even numbers.
+  static std::array<std::atomic<unsigned>, MaxInSet + 1> CountByFirstNear;
+  thread_local const Turn Own = [] {
+    const DeviceSet Near = AreOpen ? devicesNear(threadMask(), ownShare().AttachedTo) : 0;
+    return Turn{Near, CountByFirstNear[std::countr_zero(Near)]++};
   }();
-  return Chosen;
+  return Own;
 }
 
 void renounceDevices() { AreRenounced = true; }

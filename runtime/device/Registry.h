@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/Device.h"
+#include "node/Spread.h"
 
 namespace weft::runtime {
 
@@ -10,11 +11,16 @@ namespace weft::runtime {
 std::span<Device *const> allDevices();
 
 /// The devices that `WEFT_DEVICE` names; without it, those that are not CPUs, and each GPU through
-/// one driver only. The first call opens the drivers that it needs, and stops the program, listing
-/// the devices present, if a named one is missing. Empty in a forked child.
+/// one driver only. A rank of an MPI job gets its share of those. The first call opens the drivers
+/// that it needs, and stops the program, listing the devices present, if a named one is missing.
+/// Empty in a forked child.
 std::span<Device *const> chosenDevices();
 
-/// Those that chosenDevices() takes when `WEFT_DEVICE` is unset.
+/// The calling thread's turn at chosenDevices(). It is given at the first call, by the thread's
+/// affinity mask at that time.
+Turn threadTurn();
+
+/// Those that chosenDevices() shares out when `WEFT_DEVICE` is unset.
 std::vector<Device *> defaultDevices();
 
 /// Makes chosenDevices() empty, unless it has been called already.

@@ -13,9 +13,9 @@ namespace {
 
 std::atomic<bool> IsChecked; // NOLINT(*-non-const-global-variables)
 
-/// The variables that decide which device an id stands for.
+/// What decides which device an id stands for. Hosts may share the cache.
 std::string describeSetting() {
-  std::string Text;
+  std::string Text = hostName() + "\n";
   for (const char *Name : {"WEFT_DEVICE", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "POCL_DEVICES",
                            "CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH"}) {
     const char *Value = std::getenv(Name);

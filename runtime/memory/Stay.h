@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "memory/Transfer.h"
+#include "placement/Placement.h"
 
 namespace weft::runtime {
 
@@ -19,6 +20,8 @@ public:
   static void begin();
   static void end();
   static Stay *swap(Stay *Other);
+
+  Venue Meeting;
 
   /// Between the two, the host's copy is the only one.
   void beginHostWork();

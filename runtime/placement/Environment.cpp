@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <pthread.h>
+#include <set>
 #include <utility>
 
 namespace weft::runtime {
@@ -31,6 +32,13 @@ bool holds(const std::vector<SiteMemo> &Sites, uint64_t Identity) {
   return std::ranges::find(Sites, Identity, &SiteMemo::Identity) != Sites.end();
 }
 
+std::set<uint64_t> kindsOf(const MachineMemo &Machine) {
+  std::set<uint64_t> Kinds;
+  for (const MachineMemo::Device &Each : Machine.Devices)
+    Kinds.insert(Each.Identity);
+  return Kinds;
+}
+
 } // namespace
 
 int64_t now() {
@@ -56,6 +64,13 @@ void Environment::load() {
   if (std::exchange(IsLoaded, true) || Chosen.CacheFolder.empty())
     return;
   Path = historyPath(Chosen.CacheFolder, Chosen.Devices);
+  if (Chosen.OwnRank) {
+    PathOfRank = historyPathOfRank(Path, *Chosen.OwnRank);
+    if (Past = readHistory(PathOfRank); Past.Machine) {
+      Path = PathOfRank;
+      return;
+    }
+  }
   Past = readHistory(Path);
 }
 
@@ -80,7 +95,21 @@ void Environment::save() {
     return;
 
   // Other programs may have written since this one read.
+  const HistoryLock InTurn(Path);
   History Latest = readHistory(Path);
+  // On a shared folder, a read fails if another host replaces the file in the midst of it.
+  if (!Latest.Machine && Latest.Sites.empty())
+    Latest = Past;
+  if (Latest.Machine && (!Past.Machine || kindsOf(*Latest.Machine) != kindsOf(*Past.Machine))) {
+    if (!isSurveyed()) {
+      // Another process has measured devices that this one knows nothing of.
+      std::erase_if(New.Sites, [&](const SiteMemo &S) { return holds(Latest.Sites, S.Identity); });
+    } else if (Chosen.OwnRank) {
+      // Ranks with different devices would wipe out each other's measurements in every run.
+      Path = PathOfRank;
+      Latest = readHistory(Path);
+    }
+  }
   New.Machine = isSurveyed() ? Past.Machine : Latest.Machine;
   for (SiteMemo &Site : Latest.Sites)
     if (!holds(New.Sites, Site.Identity))

@@ -54,7 +54,8 @@ private:
 
   std::mutex Lock;
   bool IsLoaded = false;
-  std::string Path;
+  /// A rank has a second path, for when its devices are not those of the common history.
+  std::string Path, PathOfRank;
   History Past;
   std::vector<Witness> Witnesses;
   std::atomic<unsigned> Generation = 1;

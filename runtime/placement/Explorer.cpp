@@ -19,7 +19,6 @@ constexpr double SampleInterval = 200e3;
 constexpr int MaxRarity = 10;
 /// A site that took less is not worth a file.
 constexpr double WorthRemembering = 20e6;
-constexpr unsigned MaxDevices = 16;
 constexpr int MaxBorrowDistance = 3;
 
 struct ThreadState {
@@ -43,7 +42,7 @@ unsigned classOf(int64_t Size) { return std::bit_width(static_cast<uint64_t>(Siz
 
 unsigned placeOf(const Ticket &T) {
   if (T.Where == abi::Place::Device)
-    return FirstDevice + T.Device;
+    return FirstDevice + T.Contender;
   return T.Where == abi::Place::Lanes ? LanesPlace : ScalarPlace;
 }
 
@@ -68,7 +67,7 @@ SiteFacts::SiteFacts(const abi::Site &S)
   Rate /= LaneGain;
 }
 
-Ticket Explorer::choose(int64_t Size, int64_t Points, bool MayUseDevice,
+Ticket Explorer::choose(int64_t Size, int64_t Points, bool MayUseDevice, Venue *Meeting,
                         const std::shared_ptr<Explorer> &Self) {
   Verdict Last = Verdicts[classOf(Size)].load(std::memory_order_relaxed);
   if (!Last.IsKnown)
@@ -83,12 +82,12 @@ Ticket Explorer::choose(int64_t Size, int64_t Points, bool MayUseDevice,
     Last.Rarity = 0;
   }
   if (!isSampled(Last.Rarity))
-    return ticketFor(Last.Leader, Size);
-  return chooseTimed(Size, Points, MayUseDevice, Last, Self);
+    return spread(ticketFor(Last.Leader, Size), Meeting);
+  return spread(chooseTimed(Size, Points, MayUseDevice, Meeting, Last, Self), Meeting);
 }
 
-Ticket Explorer::chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, Verdict Last,
-                             const std::shared_ptr<Explorer> &Self) {
+Ticket Explorer::chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, const Venue *Meeting,
+                             Verdict Last, const std::shared_ptr<Explorer> &Self) {
   std::unique_lock Guard(Lock, std::try_to_lock);
   if (!Guard)
     return ticketFor(Last.Leader, Size);
@@ -108,6 +107,7 @@ Ticket Explorer::chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, Ve
                     .Size = static_cast<double>(Size),
                     .Points = Points,
                     .MayUseDevice = MayUseDevice,
+                    .Meeting = Meeting,
                     .Horizon = World.Now() + Time,
                     .AtStake = Busy + Time + ThisThread.OuterBusy};
     const Step Next = Steps <= 2 ? nextStep(R) : Step{};
@@ -165,7 +165,7 @@ void Explorer::prepare(const Step &Next, std::unique_lock<std::mutex> &Guard) {
   K.Promised = Next.Promised;
   if (Before == After)
     return;
-  K.WasCached = Before == State::OnDisk;
+  K.WasCached = Before == State::OnDisk || hasReadyTwin(Device);
   K.BuildTook = Took;
   World.noteBuild(Device, K.WasCached, K.BuildTook);
 }
@@ -201,7 +201,7 @@ bool Explorer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, ui
   T.IsTentative = false;
 
   Guard.lock();
-  Kernels[T.Device].Promised = 0;
+  Kernels[T.Contender].Promised = 0;
   if (Result.WarmUp)
     noteFirstRun(T.Device, *Result.WarmUp);
   if (Result.Verdict == Outcome::Wins)
@@ -246,7 +246,7 @@ void Explorer::finish(const Ticket &T, int64_t Excused) {
     World.Funds.charge(purposeOf(T), Lost - T.Claimed);
     ThisThread.Explored += Lost;
     if (Place >= FirstDevice && !IsCold)
-      Kernels[T.Device].Promised = 0;
+      Kernels[T.Contender].Promised = 0;
     if (IsCold && Time >= Margin * Expected)
       Class.abandonTrial();
     else
@@ -335,6 +335,7 @@ void Explorer::updateDevices() {
     if (IsAnother || K.State == State::Unusable)
       ForEachClass([&](Contest &Class) { Class.forget(FirstDevice + Device); });
   }
+  findTwins();
   if (AreDevicesOpen && !Site.has(abi::HasLanes) &&
       std::ranges::all_of(Kernels, [](const Kernel &K) { return K.State == State::Unusable; }))
     HasNoChoice = true;

@@ -5,12 +5,16 @@
 // come here, where they may be turned into a trial of another place, or be held up to open the
 // drivers or build the kernel. Whatever that may lose is claimed from the budget beforehand, and
 // settled afterwards.
+//
+// Devices with one identity are twins. Only the first contends, and while it leads, threads spread
+// over all of them.
 
 #pragma once
 
 #include <array>
 #include <mutex>
 
+#include "node/Spread.h"
 #include "placement/Contest.h"
 #include "placement/Environment.h"
 
@@ -18,6 +22,7 @@ namespace weft::runtime {
 
 /// Fewer points cannot keep a device busy.
 constexpr int64_t MinDevicePoints = 64;
+constexpr unsigned MaxDevices = 16;
 
 /// What is kept of an abi::Site.
 struct SiteFacts {
@@ -40,7 +45,7 @@ inline Ticket ticketFor(unsigned Place, int64_t Size) {
   T.Where = Place == ScalarPlace ? abi::Place::Scalar : abi::Place::Lanes;
   if (Place >= FirstDevice) {
     T.Where = abi::Place::Device;
-    T.Device = Place - FirstDevice;
+    T.Device = T.Contender = Place - FirstDevice;
   }
   return T;
 }
@@ -53,7 +58,7 @@ public:
       : Site(Site), Devices(Devices), World(World) {}
 
   /// `Size` is positive. `Self` lets the history outlive the site.
-  Ticket choose(int64_t Size, int64_t Points, bool MayUseDevice,
+  Ticket choose(int64_t Size, int64_t Points, bool MayUseDevice, Venue *Meeting,
                 const std::shared_ptr<Explorer> &Self);
   bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes);
   void finish(const Ticket &T, int64_t Excused);
@@ -84,6 +89,7 @@ private:
     double Size;
     int64_t Points;
     bool MayUseDevice;
+    const Venue *Meeting;
     /// When this visit is expected to end.
     double Horizon;
     /// The time that a device could have shortened, this visit included.
@@ -103,8 +109,8 @@ private:
   };
 
   // Explorer.cpp
-  Ticket chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, Verdict Last,
-                     const std::shared_ptr<Explorer> &Self);
+  Ticket chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, const Venue *Meeting,
+                     Verdict Last, const std::shared_ptr<Explorer> &Self);
   Ticket issue(const Step &Next, const Request &R, int64_t Size);
   void prepare(const Step &Next, std::unique_lock<std::mutex> &Guard);
   void noteFirstRun(unsigned Device, double Extra);
@@ -117,6 +123,7 @@ private:
   // Trials.cpp
   Step nextStep(const Request &R);
   std::optional<Step> promoteFavourite(const Request &R);
+  std::optional<Step> setUpTwin(const Request &R);
   std::optional<Step> tryOnCpu(const Request &R, unsigned Place);
   std::optional<Step> tryDevice(const Request &R, unsigned Place);
   std::optional<Step> lookForDevices(const Request &R);
@@ -127,10 +134,19 @@ private:
   [[nodiscard]] std::optional<double> likelyCost(const Request &R, unsigned Place) const;
   [[nodiscard]] bool isReady(unsigned Place) const;
 
+  // Twins.cpp
+  void findTwins();
+  [[nodiscard]] bool contends(unsigned Device) const;
+  [[nodiscard]] bool hasReadyTwin(unsigned Device) const;
+  [[nodiscard]] unsigned twinFor(unsigned Contender, const Venue *Meeting) const;
+  Ticket spread(Ticket T, Venue *Meeting);
+
   const SiteFacts Site;
   Accelerators &Devices;
   Environment &World;
   std::array<std::atomic<Verdict>, SizeClasses> Verdicts{};
+  /// For each device, the usable ones that are like it, itself included.
+  std::array<std::atomic<DeviceSet>, MaxDevices> Twins{};
   std::atomic<bool> HasNoChoice = false;
 
   // A line apart from what visits that are not timed read.

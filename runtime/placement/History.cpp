@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cinttypes>
 #include <cmath>
 #include <cstdio>
@@ -9,12 +10,15 @@
 #include <fcntl.h>
 #include <string_view>
 #include <sys/auxv.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
+
+#include "device/Cache.h"
 
 namespace weft::runtime {
 namespace {
@@ -201,6 +205,21 @@ bool writeHistory(const std::string &Path, const History &H) {
   return false;
 }
 
+HistoryLock::HistoryLock(const std::string &Path) {
+  constexpr unsigned MaxTries = 250, Microseconds = 1000;
+  makeFoldersAbove(Path);
+  // The file itself is replaced, and a lock on it would go with it.
+  Folder = open(Path.substr(0, Path.rfind('/')).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  for (unsigned Tries = 0;
+       Tries < MaxTries && flock(Folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++Tries)
+    usleep(Microseconds);
+}
+
+HistoryLock::~HistoryLock() {
+  if (Folder >= 0)
+    close(Folder);
+}
+
 std::string historyPath(const std::string &Folder, const std::vector<std::string> &NamedDevices) {
   std::string Key = cpuModel();
   for (const std::string &Id : NamedDevices)
@@ -209,6 +228,12 @@ std::string historyPath(const std::string &Folder, const std::vector<std::string
   std::snprintf(Name.data(), Name.size(), "/placement/v%u-%016" PRIx64, History::Version,
                 checksum(Key));
   return Folder + Name.data();
+}
+
+std::string historyPathOfRank(const std::string &Common, const Rank &Own) {
+  return Common + "-" +
+         digestOf(hostName() + " " + std::to_string(Own.Local) + " " +
+                  std::to_string(Own.LocalSize));
 }
 
 } // namespace weft::runtime

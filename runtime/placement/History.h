@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "node/Rank.h"
+
 namespace weft::runtime {
 
 /// Times are in nanoseconds.
@@ -66,7 +68,23 @@ History readHistory(const std::string &Path);
 /// Makes the folder and replaces the file in one step. Returns whether that worked.
 bool writeHistory(const std::string &Path, const History &H);
 
+/// Lets the processes of one host read, merge and write in turns. It waits only briefly and may
+/// fail, since a lost update costs no more than measurements.
+class HistoryLock {
+public:
+  explicit HistoryLock(const std::string &Path);
+  HistoryLock(const HistoryLock &) = delete;
+  HistoryLock &operator=(const HistoryLock &) = delete;
+  ~HistoryLock();
+
+private:
+  int Folder;
+};
+
 /// The file in `Folder` for this model of CPU and this value of `WEFT_DEVICE`.
 std::string historyPath(const std::string &Folder, const std::vector<std::string> &NamedDevices);
+
+/// The file for a rank on this host whose devices are not those of the history at `Common`.
+std::string historyPathOfRank(const std::string &Common, const Rank &Own);
 
 } // namespace weft::runtime

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "device/Registry.h"
 #include "placement/Explorer.h"
 
 namespace weft::runtime {
@@ -13,13 +14,6 @@ static_assert(sizeof(Ticket) <= 48 && std::is_trivially_copyable_v<Ticket>);
 constexpr int64_t Never = std::numeric_limits<int64_t>::max();
 /// Visits that the cost model puts at fewer nanoseconds are not worth a call.
 constexpr double MinVisit = 5e3;
-
-/// Counts threads in the order in which they first ask.
-unsigned threadNumber() {
-  static std::atomic<unsigned> Next = 0;
-  thread_local const unsigned Own = Next++;
-  return Own;
-}
 
 int64_t firstMinSize(const SiteFacts &Site, abi::Place Forced) {
   switch (Forced) {
@@ -50,12 +44,12 @@ struct Placer::Implementation {
   std::atomic<bool> IsExplorerBegun = false, IsExplorerMade = false;
   std::shared_ptr<Explorer> Measured = nullptr;
 
-  unsigned forceDevice(int64_t Points, bool MayUseDevice);
+  unsigned forceDevice(int64_t Points, bool MayUseDevice, Venue *Meeting);
   bool hasExplorer();
 };
 
-unsigned Placer::Implementation::forceDevice(int64_t Points, bool MayUseDevice) {
-  const unsigned Count = Devices.count();
+unsigned Placer::Implementation::forceDevice(int64_t Points, bool MayUseDevice, Venue *Meeting) {
+  const unsigned Count = std::min(Devices.count(), MaxInSet);
   if (Count == 0) {
     MinSize.store(Never, std::memory_order_relaxed);
     return Site.home();
@@ -64,8 +58,11 @@ unsigned Placer::Implementation::forceDevice(int64_t Points, bool MayUseDevice) 
   // The loops inside are likely to be wider than so few points.
   constexpr int64_t Few = 16;
   if (Site.HasKernel && MayUseDevice && !(HasKernelsInside && Points < Few)) {
+    unsigned First = Count == 1 ? 0 : threadTurn().pick(firstDevices(Count));
+    if (Meeting && Count > 1)
+      First = Meeting->agreeOn(First);
     for (unsigned Tried = 0; Tried < Count; ++Tried)
-      if (const unsigned Device = (threadNumber() + Tried) % Count; Devices.build(Device))
+      if (const unsigned Device = (First + Tried) % Count; Devices.build(Device))
         return FirstDevice + Device;
     if (!HasKernelsInside || !Site.has(abi::HasLanes))
       MinSize.store(Never, std::memory_order_relaxed);
@@ -93,22 +90,24 @@ Placer::~Placer() = default;
 
 int64_t Placer::minSize() const { return Self->MinSize.load(std::memory_order_relaxed); }
 
-Ticket Placer::choose(int64_t Size, int64_t Points, bool MayUseDevice) {
+Ticket Placer::choose(int64_t Size, int64_t Points, bool MayUseDevice, Venue *Meeting) {
   const int64_t MinSize = minSize();
   const Ticket Default = ticketFor(Self->Site.home(), Size);
   if (MinSize == Never)
     return Default;
+  if (!Self->Site.has(abi::MayKeepData))
+    Meeting = nullptr;
   if (Self->World.Chosen.Forced == abi::Place::Scalar)
     return ticketFor(ScalarPlace, Size);
   if (Self->World.Chosen.Forced == abi::Place::Device)
-    return ticketFor(Self->forceDevice(Points, MayUseDevice), Size);
+    return ticketFor(Self->forceDevice(Points, MayUseDevice, Meeting), Size);
   if (Size < MinSize || !Self->hasExplorer())
     return Default;
   if (Self->Measured->hasNoChoice()) {
     Self->MinSize.store(Never, std::memory_order_relaxed);
     return Default;
   }
-  return Self->Measured->choose(Size, Points, MayUseDevice, Self->Measured);
+  return Self->Measured->choose(Size, Points, MayUseDevice, Meeting, Self->Measured);
 }
 
 bool Placer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -60,6 +61,25 @@ struct Ticket {
   /// This visit stands for that many, of which the others are not timed.
   uint32_t Weight;
   bool IsTrial, IsDiscovery;
+  /// The device whose place in the contest this visit counts for: `Device`, or one like it.
+  uint8_t Contender;
+};
+
+/// The device at which the visits of one stay meet, since its data is on one device at a time.
+class Venue {
+public:
+  [[nodiscard]] std::optional<unsigned> device() const {
+    const int Now = Device.load(std::memory_order_relaxed);
+    return Now < 0 ? std::nullopt : std::optional<unsigned>(Now);
+  }
+  /// The first proposal holds, and is returned to all.
+  unsigned agreeOn(unsigned Proposal) {
+    int Earlier = -1;
+    return Device.compare_exchange_strong(Earlier, static_cast<int>(Proposal)) ? Proposal : Earlier;
+  }
+
+private:
+  std::atomic<int> Device = -1;
 };
 
 class Environment;
@@ -76,8 +96,9 @@ public:
   /// Visits below this size need not be placed.
   [[nodiscard]] int64_t minSize() const;
 
-  /// A device is chosen only if `MayUseDevice` and its kernel is Ready.
-  Ticket choose(int64_t Size, int64_t Points, bool MayUseDevice);
+  /// A device is chosen only if `MayUseDevice` and its kernel is Ready. `Meeting` is that of the
+  /// thread's stay, if it is in one.
+  Ticket choose(int64_t Size, int64_t Points, bool MayUseDevice, Venue *Meeting = nullptr);
   /// Whether to go on with the device. If not, the ticket has become one for the CPU.
   /// `Bytes` is about what each rehearsal has to copy.
   bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes = 0);

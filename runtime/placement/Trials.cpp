@@ -30,6 +30,9 @@ Explorer::Step Explorer::nextStep(const Request &R) {
   const bool WantsDevice = R.MayUseDevice && !IsPreparing;
   if (WantsDevice && Class.favourite())
     return promoteFavourite(R).value_or(Step{});
+  if (WantsDevice && Class.leader() >= FirstDevice)
+    if (const std::optional<Step> Next = setUpTwin(R))
+      return *Next;
   if (!Class.isOpen())
     return {};
 
@@ -68,6 +71,21 @@ std::optional<Explorer::Step> Explorer::promoteFavourite(const Request &R) {
   return Next;
 }
 
+/// Makes the thread's own twin of the leader ready.
+std::optional<Explorer::Step> Explorer::setUpTwin(const Request &R) {
+  const unsigned Twin = twinFor(R.Class.leader() - FirstDevice, R.Meeting);
+  const unsigned Place = FirstDevice + Twin;
+  if (Kernels[Twin].State != State::Unbuilt && Kernels[Twin].State != State::OnDisk)
+    return std::nullopt;
+  // Until then, each visit would pull the stay's data away from the other sites.
+  const bool HoldsData = R.Meeting && R.Meeting->device() == Twin;
+  if (!HoldsData && std::max(PastSaving, Saving) < Payback * buildPrice(Place) * Kernels.size())
+    return setUp(R, Place, 0, Purpose::Discovery);
+  Step Next = setUpStep(Place);
+  Next.IsInvestment = true;
+  return Next;
+}
+
 std::optional<Explorer::Step> Explorer::tryOnCpu(const Request &R, unsigned Place) {
   if ((Place == LanesPlace && !Site.has(abi::HasLanes)) || R.Class.samples() < 2)
     return std::nullopt;
@@ -81,7 +99,7 @@ std::optional<Explorer::Step> Explorer::tryOnCpu(const Request &R, unsigned Plac
 
 std::optional<Explorer::Step> Explorer::tryDevice(const Request &R, unsigned Place) {
   const State Now = Kernels[Place - FirstDevice].State;
-  if (Now == State::Unusable || Now == State::Building)
+  if (Now == State::Unusable || Now == State::Building || !contends(Place - FirstDevice))
     return std::nullopt;
   const bool IsNew = R.Class.cost(Place) == 0;
   const double Loss = R.Class.loss(Place, likelyCost(R, Place).value_or(WorstDeviceCost), R.Size);
@@ -140,7 +158,9 @@ double Explorer::openPrice() const {
 
 double Explorer::buildPrice(unsigned Place) const {
   const MachineMemo::Device &Known = Machine->Devices[Place - FirstDevice];
-  return Kernels[Place - FirstDevice].State == State::Unbuilt ? Known.BuildTime : Known.LoadTime;
+  const bool IsCached =
+      Kernels[Place - FirstDevice].State != State::Unbuilt || hasReadyTwin(Place - FirstDevice);
+  return IsCached ? Known.LoadTime : Known.BuildTime;
 }
 
 /// The place's cost in this class, or else no less than the nearest class suggests.

@@ -93,11 +93,23 @@ nlohmann::json readStats(const std::string &Path, const std::string &Name) {
   return Stats;
 }
 
+/// Under an MPI launcher each rank writes a file of its own. The first stands for all.
+void keepFirstRank(const std::filesystem::path &Path) {
+  std::set<std::filesystem::path, std::greater<>> Files;
+  for (const auto &Entry : std::filesystem::directory_iterator(Path.parent_path()))
+    if (Entry.path().string().starts_with(Path.string() + ".rank"))
+      Files.insert(Entry.path());
+  for (const std::filesystem::path &File : Files)
+    std::filesystem::rename(File, Path);
+}
+
 Profile profile(const Options &O, int Threads, const std::string &Place) {
   const TemporaryFile File;
   // The runtime makes the file as soon as it is loaded.
   std::filesystem::remove(File.path());
   Profile P{.Seconds = run(O, Threads, Place, File.path()).Seconds};
+  if (!std::filesystem::exists(File.path()))
+    keepFirstRank(File.path());
   const nlohmann::json Stats = readStats(File.path(), O.Command.front());
   double InLoops = 0;
   for (const nlohmann::json &Kernel : Stats.at("kernels")) {

@@ -36,6 +36,8 @@ struct Script {
 
   unsigned Devices = 1;
   uint64_t DeviceIdentity = 100;
+  /// Whether all devices have that identity.
+  bool AreAlike = false;
   bool IsCpu = true;
   double OpenTime = 85 * Millisecond, BuildTime = 600 * Millisecond, LoadTime = 10 * Millisecond;
   /// What the driver adds to a kernel's first launch.
@@ -47,6 +49,7 @@ struct Script {
   /// The cost model is right by default.
   float Cycles = 12, LaneGain = 4;
   Place Forced = Place::Unset;
+  std::optional<Rank> OwnRank;
 };
 
 /// What outlasts a run.
@@ -90,6 +93,9 @@ public:
   std::atomic<bool> IsBroken = false;
   /// Called in the middle of a build.
   std::function<void()> WhileBuilding = [] {};
+  /// The stay that visits are in, if any, and how many visits each device has run.
+  Venue *Meeting = nullptr;
+  std::array<std::atomic<unsigned>, 4> OnDevice{};
   /// Visits by the place that ran them.
   using Counts = std::map<Place, unsigned>;
   /// What all visits so far would have taken on lanes.
@@ -102,7 +108,7 @@ public:
     Ticket T{};
     T.Where = S.Flags & abi::HasLanes ? Place::Lanes : Place::Scalar;
     if (Size >= Site.minSize())
-      T = Site.choose(Size, Points, MayUseDevice);
+      T = Site.choose(Size, Points, MayUseDevice, Meeting);
     if (T.Where == Place::Device) {
       EXPECT_EQ(state(T.Device), State::Ready);
     }
@@ -112,6 +118,7 @@ public:
           Work * S.TransferRate * 4);
 
     const Place Where = T.Where == Place::Device && S.FailsGuard ? Place::Scalar : T.Where;
+    OnDevice[T.Device] += Where == Place::Device;
     if (Where == Place::Device)
       launch(Work, Points, Points);
     else
@@ -152,7 +159,9 @@ public:
     }
     return S.Devices;
   }
-  uint64_t identity(unsigned Device) override { return S.DeviceIdentity + Device; }
+  uint64_t identity(unsigned Device) override {
+    return S.DeviceIdentity + (S.AreAlike ? 0 : Device);
+  }
   bool isCpu(unsigned /*Device*/) override { return S.IsCpu; }
   State state(unsigned Device) override {
     EXPECT_TRUE(IsOpen && Device < S.Devices);
@@ -180,6 +189,7 @@ private:
   static Settings settingsOf(const Script &S, const Disk *Storage) {
     Settings Chosen;
     Chosen.Forced = S.Forced;
+    Chosen.OwnRank = S.OwnRank;
     Chosen.CacheFolder = Storage ? Storage->Folder : "";
     return Chosen;
   }
