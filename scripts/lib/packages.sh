@@ -21,6 +21,9 @@ have_package() {
     ocl-icd-libopencl1) PATH=$PATH:/sbin ldconfig -p | grep 'libOpenCL\.so\.1' ;;
     pocl-opencl-icd) compgen -G '/etc/OpenCL/vendors/pocl*.icd' ;;
     libgtest-dev) clang-22 -E -include gtest/gtest_prod.h -x c++ /dev/null ;;
+    libhwloc-dev) clang-22 -E -include hwloc.h -x c /dev/null ;;
+    libopenmpi-dev) OMPI_CC=clang-22 mpicc -E -include mpi.h -x c /dev/null && mpicc --showme ;;
+    openmpi-bin) mpirun --version | grep 'Open MPI' ;;
     ninja-build) command -v ninja ;;
     qemu-user) command -v qemu-x86_64 ;;
     python3-venv) python3 -c 'import ensurepip' ;;
