@@ -39,7 +39,7 @@ void checkNamedDevices() {
   const std::string Path = Folder + "/named/" + digestOf(Setting);
   if (!Folder.empty() && readCheckedFile(Path, Version) == Setting)
     return;
-  onLargeStack(chosenDevices);
+  onLargeStack([] { chosenDevices(); });
   if (!Folder.empty() && !chosenDevices().empty())
     writeCheckedFile(Path, Version, Setting);
 }

@@ -61,6 +61,7 @@ std::vector<unsigned> shareOf(const Rank &Own, const Cpus &Mask, const Layout &H
     return {Turn{devicesNear(Mask, Host.Devices), Own.Local}.pick(firstDevices(Count))};
 
   std::vector<std::vector<unsigned>> Attached;
+  Attached.reserve(Count);
   for (const Cpus &Device : Host.Devices)
     Attached.push_back(coresOf(Device, Host));
   std::vector<unsigned> Line(Count);
