@@ -9,6 +9,7 @@
 
 #include "Commands.h"
 #include "JsonFile.h"
+#include "Settings.h"
 #include "device/Registry.h"
 
 namespace weft::tool {
@@ -129,6 +130,10 @@ std::vector<std::string> lacksOf(const DeviceInfo &Info) {
 std::string useOf(const Finding &Found) {
   if (!Found.Info.Flaw.empty())
     return "never: " + Found.Info.Flaw;
+  const std::vector<std::string> &Named = settings().Devices;
+  if (!Found.IsUsed &&
+      (Named.empty() ? Found.IsDefault : std::ranges::count(Named, Found.Info.Id) != 0))
+    return "by other ranks";
   if (Found.IsDefault)
     return Found.IsUsed ? "by default" : "by default, but WEFT_DEVICE names others";
   return std::string(Found.IsUsed ? "as" : "only if") + " named in WEFT_DEVICE: " +
