@@ -6,6 +6,7 @@
 #include "link/SharedNames.h"
 #include "offload/Sites.h"
 #include "offload/Stays.h"
+#include "offload/Waits.h"
 #include "plan/Reentry.h"
 #include "prepare/Calls.h"
 #include "prepare/Screen.h"
@@ -158,11 +159,13 @@ void install(Module &M, ArrayRef<Function *> Functions, ModulePlans Plans, const
   const Stays Kept = findStays(Functions, Plans, Analyses);
   RuntimeLink Link(M);
   SetVector<Function *> Changed(from_range, Plans.keys());
+  std::vector<InstalledSite> Sites;
   for (auto &[F, InFunction] : Plans)
-    for (const Loop *L : Choices.offloads() ? installSites(*F, InFunction, Kept.Sites, Link)
+    for (const Loop *L : Choices.offloads() ? installSites(*F, InFunction, Kept.Sites, Link, Sites)
                                             : installOnLanes(InFunction))
       reportInvalid(*F, *L);
   Plans.clear();
+  placeWaits(Sites, Link, Analyses);
   for (const auto &[F, Found] : Kept.Functions) {
     installStays(*F, Found, Link);
     Changed.insert(F);

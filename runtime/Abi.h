@@ -38,6 +38,8 @@ enum KernelFlag : uint32_t {
   WritesLookedUp = 8,
   /// It may report that a libm function failed.
   SetsErrno = 16,
+  /// It can run on a part of its points.
+  TakesFirst = 32,
 };
 
 enum RegionFlag : uint32_t {
@@ -53,9 +55,12 @@ enum RegionFlag : uint32_t {
 
 /// Memory that a kernel reaches through one pointer. Its range may hold more than is touched.
 struct Region {
-  uint32_t Flags;
+  uint32_t Flags = 0;
   /// Each point certainly writes this many bytes, which no other point writes.
-  uint32_t BytesPerPoint;
+  uint32_t BytesPerPoint = 0;
+  /// If the range has this many bytes for each point, point `i` writes only to the i-th of those
+  /// parts. 0 if that is not known.
+  uint32_t Step = 0;
 };
 
 /// A kernel's parameters are the following, in order; `bias` turns a host address into an offset
@@ -63,6 +68,7 @@ struct Region {
 ///
 ///   items, phase                  work-items from `items` on do nothing
 ///   control                       a buffer that starts with a Control
+///   first                         if it TakesFirst: the point of work-item 0
 ///   partials, points              if PartialBytes is not 0
 ///   heap                          if it LooksUp
 ///   buffer, bias                  for each region
@@ -111,6 +117,8 @@ enum SiteFlag : uint32_t {
   MayKeepData = 8,
   /// Ordered work runs ahead of the kernel, so the choice of a device cannot be taken back.
   CommitsEarly = 16,
+  /// Its launches need not wait for their kernels.
+  MayNotWait = 32,
 };
 
 /// A loop that has more than one place to run.
@@ -142,6 +150,9 @@ struct Visit {
 
 struct Module;
 
+/// Runs a kernel's points on the host.
+using Redo = void (*)(int64_t Points, const uint64_t *Scalars);
+
 struct Calls {
   /// Sets V->Chosen. The loop has `Count` iterations; with the loops collapsed into it, `Points`.
   /// `Size` also counts the iterations of other loops inside.
@@ -169,6 +180,23 @@ struct Calls {
   void (*EndHostWork)(Visit *V);
   /// In place of a `memmove` that may touch kernels' data, or of a `memset` if `From` is null.
   void (*Move)(const Module *M, void *To, const void *From, int32_t Byte, uint64_t Bytes);
+
+  /// As Launch, for a kernel that leaves nothing but its stores. Unless `OnHost` is null, it may
+  /// still be running on return, and then only other launches may touch its data before Wait.
+  /// `Tag` has one bit.
+  int64_t (*Start)(Visit *V, int64_t Points, const Range *Regions, const uint64_t *Scalars,
+                   Redo OnHost, uint32_t Tag);
+  /// Finishes what the thread has started with one of these tags.
+  void (*Wait)(uint32_t Tags);
+
+  /// As Launch, for a kernel that TakesFirst, in strips of at least `Shortest` points. Each of the
+  /// two returns how many points have run so far, while the device goes on with the next strip; or
+  /// -1, which leaves the rest to the host.
+  int64_t (*FirstStrip)(Visit *V, int64_t Points, const Range *Regions, const uint64_t *Scalars,
+                        int64_t Shortest);
+  int64_t (*NextStrip)(Visit *V);
+  /// After the last strip that the host wants. Leaves nothing running.
+  void (*EndStrips)(Visit *V);
 };
 
 enum ModuleFlag : uint32_t {

@@ -9,6 +9,8 @@
 #include "launch/FloatMode.h"
 #include "launch/Launch.h"
 #include "launch/Named.h"
+#include "launch/Pending.h"
+#include "launch/Strips.h"
 #include "memory/Move.h"
 
 namespace weft::runtime {
@@ -39,6 +41,26 @@ void allowStays(abi::Module &M) {
     Staying.store(M.Runtime, std::memory_order_release);
 }
 
+bool hasKernelsInside(const SiteState &Site) {
+  return (Site.Record.Flags & abi::HasKernelsInside) != 0;
+}
+
+// The time of a visit includes the kernels that it starts, and no earlier one. The sum of what
+// these two return is to be excused.
+int64_t beginTiming(const SiteState &Site, const Ticket &Choice) {
+  const int64_t Before = timeWaited();
+  if (Choice.Where == abi::Place::Device || hasKernelsInside(Site))
+    waitForPending(AllTags);
+  return (hasKernelsInside(Site) ? timeWaited() : 0) - Before;
+}
+
+int64_t endTiming(const SiteState &Site) {
+  if (!hasKernelsInside(Site))
+    return timeWaited();
+  waitForPending(AllTags);
+  return 0;
+}
+
 void enter(abi::Site *S, abi::Visit *V, int64_t Count, int64_t Points, int64_t Size) noexcept {
   const Call This;
   if (Call::isNested())
@@ -50,7 +72,9 @@ void enter(abi::Site *S, abi::Visit *V, int64_t Count, int64_t Points, int64_t S
     Site.fallBack("the thread's floating-point mode is not a device's");
   Venue *const Meeting = Stay::current() ? &Stay::current()->Meeting : nullptr;
   const Ticket Choice = Site.Choice.choose(Size, Points, HasMode && !isForkedChild(), Meeting);
-  stateOf(*V) = {&Site, Choice, Count, Points, 0, Site.Figures ? now() : 0, 0, nullptr, nullptr};
+  const int64_t Excused = Choice.IsTimed ? beginTiming(Site, Choice) : 0;
+  const int64_t Start = Site.Figures ? now() : 0;
+  stateOf(*V) = {&Site, Choice, Count, Points, 0, Start, Excused, nullptr, nullptr};
   V->Chosen = Choice.Where;
   V->OnLanes = 0;
   if (Choice.Where == abi::Place::Device)
@@ -79,8 +103,8 @@ void leave(abi::Visit *V) noexcept {
   if (V->Chosen == abi::Place::Device && !State.HasAskedToLaunch)
     Site.fallBack("a run-time check failed");
   if (State.Choice.IsTimed)
-    Site.Choice.finish(State.Choice, State.Excused);
-  if (Site.Figures)
+    Site.Choice.finish(State.Choice, State.Excused + endTiming(Site));
+  if (Site.Figures && !State.IsPending)
     recordVisit(*V, State);
   Site.publishMinSize();
   State.release();
@@ -121,6 +145,52 @@ int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
   return Result->PartialCount;
 }
 
+int64_t startKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
+                    const uint64_t *Scalars, abi::Redo OnHost, uint32_t Tag) noexcept {
+  VisitState &State = stateOf(*V);
+  if (!OnHost || State.Choice.IsTimed || State.Choice.IsTentative || Stay::current()) {
+    const void *None = nullptr;
+    return launchKernel(V, Points, Regions, Scalars, &None);
+  }
+  const Call This;
+  State.HasAskedToLaunch = true;
+  State.IsPending = startPending(State, {Points, Regions, Scalars}, OnHost, Tag);
+  return State.IsPending ? 0 : -1;
+}
+
+void waitForKernels(uint32_t Tags) noexcept {
+  const Call This;
+  waitForPending(Tags);
+}
+
+int64_t report(std::optional<Progress> Made, VisitState &State, Call &This) {
+  if (!Made)
+    return -1;
+  if (Made->Errno != 0)
+    This.Errno = Made->Errno;
+  return State.OnDevice = Made->Done;
+}
+
+int64_t runFirstStrip(abi::Visit *V, int64_t Points, const abi::Range *Regions,
+                      const uint64_t *Scalars, int64_t Shortest) noexcept {
+  Call This;
+  VisitState &State = stateOf(*V);
+  State.HasAskedToLaunch = true;
+  const std::optional<Progress> Made = firstStrip(State, {Points, Regions, Scalars}, Shortest);
+  V->Chosen = State.Choice.Where;
+  return report(Made, State, This);
+}
+
+int64_t runNextStrip(abi::Visit *V) noexcept {
+  Call This;
+  return report(nextStrip(), stateOf(*V), This);
+}
+
+void leaveStrips(abi::Visit *V) noexcept {
+  const Call This;
+  endStrips(stateOf(*V));
+}
+
 void beginStay() noexcept {
   const Call This;
   Stay::begin();
@@ -157,9 +227,10 @@ void move(const abi::Module *M, void *To, const void *From, int32_t Byte, uint64
     std::memset(To, Byte, Bytes);
 }
 
-constexpr abi::Calls Version1{enter,        leave,         scratch,     checkDisjoint,
-                              launchKernel, beginStay,     endStay,     currentStay,
-                              swapStay,     beginHostWork, endHostWork, move};
+constexpr abi::Calls Version1{enter,        leave,      scratch,     checkDisjoint,  launchKernel,
+                              beginStay,    endStay,    currentStay, swapStay,       beginHostWork,
+                              endHostWork,  move,       startKernel, waitForKernels, runFirstStrip,
+                              runNextStrip, leaveStrips};
 
 } // namespace
 } // namespace weft::runtime

@@ -190,6 +190,26 @@ private:
 
 Collapse chooseCollapse(Study &S) { return Collapser(S).run(); }
 
+Value *splitPoint(IRBuilder<> &Builder, Value *Point, ArrayRef<Value *> Extents,
+                  SmallVectorImpl<Value *> &Coordinates) {
+  Coordinates.resize(Extents.size());
+  for (auto [Coordinate, Extent] : zip(reverse(Coordinates), reverse(Extents))) {
+    Value *Quotient = Builder.CreateUDiv(Point, Extent);
+    Coordinate = Builder.CreateSub(Point, Builder.CreateMul(Quotient, Extent));
+    Point = Quotient;
+  }
+  return Point;
+}
+
+void resolveCoordinates(Function &F, ArrayRef<Value *> Coordinates) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (const auto *Marker = dyn_cast<CallInst>(&I);
+        Marker && Marker->getCalledOperand()->getName() == CoordinateFunction) {
+      I.replaceAllUsesWith(Coordinates[cast<ConstantInt>(I.getOperand(0))->getZExtValue()]);
+      I.eraseFromParent();
+    }
+}
+
 bool applyCollapse(const Kernel &K, unsigned Levels) {
   if (Levels == 0)
     return true;

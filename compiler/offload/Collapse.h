@@ -29,6 +29,12 @@ Collapse chooseCollapse(Study &S);
 /// `i64 @weft.coordinate(i32 level)`: which iteration of that collapsed loop a point stands for.
 constexpr StringLiteral CoordinateFunction = "weft.coordinate";
 
+/// Returns the iteration of the draft's loop that `Point` belongs to, and sets its coordinates.
+Value *splitPoint(IRBuilder<> &Builder, Value *Point, ArrayRef<Value *> Extents,
+                  SmallVectorImpl<Value *> &Coordinates);
+/// In a function into which a kernel has been inlined.
+void resolveCoordinates(Function &F, ArrayRef<Value *> Coordinates);
+
 /// Makes each marked loop of the outlined kernel run only the iteration that its coordinate names.
 /// Returns false if the kernel has lost one of the `Levels` loops or its form.
 bool applyCollapse(const Kernel &K, unsigned Levels);

@@ -49,6 +49,8 @@ public:
   Obstacle run(const Options &Choices) {
     if (Obstacle Why = screenAccesses(K.function(), Result.Asks.Flags))
       return Why;
+    if (looksUp())
+      Result.Asks.Flags &= ~abi::TakesFirst;
     addTables();
     collectScalars();
     declare();
@@ -114,6 +116,8 @@ private:
     Type *Word = Builder.getInt64Ty();
     Type *Buffer = Builder.getPtrTy(DeviceMemory);
     SmallVector<Type *> Types{Word, Word, Buffer};
+    if (Result.takesFirst())
+      Types.push_back(Word);
     if (!K.Carried.empty())
       Types.append({Buffer, Word});
     if (looksUp())
@@ -132,6 +136,7 @@ private:
     Value *Items = Next++;
     Value *Phase = Next++;
     Memory.Control = Next++;
+    Value *First = Result.takesFirst() ? Next++ : nullptr;
     Value *Partials = K.Carried.empty() ? nullptr : Next++;
     Value *AllPoints = K.Carried.empty() ? nullptr : Next++;
     Memory.Heap = looksUp() ? Next++ : nullptr;
@@ -154,7 +159,7 @@ private:
         storePartial(Builder, Combined, Partials, Item);
         Builder.CreateRetVoid();
       });
-    emitPoint(Item, Partials);
+    emitPoint(First ? Builder.CreateAdd(First, Item) : Item, Partials);
   }
 
   /// A value that is too wide to be passed is refused later.
@@ -163,13 +168,10 @@ private:
   }
 
   void emitPoint(Value *Item, Value *Partials) {
-    SmallVector<Value *> Coordinates(Points.Extents.size());
-    Value *Index = Item;
-    for (auto [Coordinate, Extent] : zip(reverse(Coordinates), reverse(Points.Extents))) {
-      Value *Quotient = Builder.CreateUDiv(Index, valueOf(Extent));
-      Coordinate = Builder.CreateSub(Index, Builder.CreateMul(Quotient, valueOf(Extent)));
-      Index = Quotient;
-    }
+    SmallVector<Value *> Coordinates;
+    Value *Index = splitPoint(Builder, Item,
+                              map_to_vector(Points.Extents, [&](Value *V) { return valueOf(V); }),
+                              Coordinates);
     SmallVector<Value *> Arguments{Index, Index};
     for (PHINode *Phi : K.Carried)
       Arguments.push_back(neutralStart(K, *Phi) ? neutralStart(K, *Phi) : valueOf(Phi));
@@ -183,15 +185,10 @@ private:
     Builder.CreateRetVoid();
     inlineCall(*Call);
 
-    for (Instruction &I : make_early_inc_range(instructions(Code->function()))) {
+    for (Instruction &I : instructions(Code->function()))
       for (Use &Operand : addressConstants(I))
         Operand = valueOf(Operand);
-      if (const auto *Marker = dyn_cast<CallInst>(&I);
-          Marker && Marker->getCalledOperand()->getName() == CoordinateFunction) {
-        I.replaceAllUsesWith(Coordinates[cast<ConstantInt>(I.getOperand(0))->getZExtValue()]);
-        I.eraseFromParent();
-      }
-    }
+    resolveCoordinates(Code->function(), Coordinates);
     Code->tidy();
   }
 

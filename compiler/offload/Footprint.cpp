@@ -1,5 +1,6 @@
 #include "offload/Footprint.h"
 
+#include "lanes/Shapes.h"
 #include "support/Expand.h"
 
 namespace weft {
@@ -53,6 +54,7 @@ public:
       Result[Number].Low = expandAt(SE, Addresses.Low, S.D.guardEnd());
       Result[Number].High = expandAt(SE, Addresses.High, S.D.guardEnd());
       Result[Number].Kind.BytesPerPoint = certainBytes(G.Members);
+      Result[Number].Kind.Step = ownPart(G.Members);
       if (all_of(G.Members, [&](const Reference *R) { return isExact(*R); }))
         Result[Number].Kind.Flags |= abi::IsExact;
     }
@@ -79,7 +81,8 @@ private:
   int addBufferAccess(AllocaInst &Buffer, const Access &A) {
     const auto [Entry, IsNew] = Numbers.try_emplace({&Buffer, false}, Result.size());
     if (IsNew)
-      Result.push_back({.Buffer = &Buffer});
+      Result.push_back(
+          {.Kind = {.Step = static_cast<uint32_t>(laneStrideOf(Buffer))}, .Buffer = &Buffer});
     Result[Entry->second].Kind.Flags |= (A.Writes ? abi::IsWritten : abi::IsRead) |
                                         (isStripBufferAccess(*A.I) ? abi::IsScratch : 0U) |
                                         abi::IsExact | narrowness(A);
@@ -102,7 +105,7 @@ private:
       return -1;
     const auto [Entry, IsNew] = Numbers.try_emplace({R.Base, R.Writes}, Result.size());
     if (IsNew)
-      Result.push_back({.Kind = {R.Writes ? abi::IsWritten : abi::IsRead, 0}});
+      Result.push_back({.Kind = {.Flags = R.Writes ? abi::IsWritten : abi::IsRead}});
     Group &G = Groups.try_emplace(Entry->second, Group{*Bytes, {}}).first->second;
     G.Bytes = hull(SE, G.Bytes, *Bytes);
     G.Members.push_back(&R);
@@ -119,6 +122,19 @@ private:
     }
     return R.Whole && !S.D.Path && isa<LoadInst, StoreInst>(R.I) &&
            SE.isLoopInvariant(Start, &S.D.loop()) && Points.OncePerPoint.contains(R.I->getParent());
+  }
+
+  /// The size of an array's elements, if iteration `i` stores to element `i` alone.
+  [[nodiscard]] uint32_t ownPart(ArrayRef<const Reference *> Members) const {
+    const Reference &First = *Members.front();
+    const auto *Step = dyn_cast_or_null<SCEVConstant>(First.Step);
+    auto IsElement = [&](const Reference *R) {
+      return isa<StoreInst>(R->I) && R->Whole && R->Origin && !R->IsNested && R->Strides.empty() &&
+             R->Offset == First.Offset &&
+             Step->getAPInt() == cast<ConstantInt>(R->Size)->getZExtValue();
+    };
+    return Step && !S.D.LeavesLast && all_of(Members, IsElement) ? Step->getAPInt().getZExtValue()
+                                                                 : 0;
   }
 
   /// Stores that every point makes, at fixed distances from each other.

@@ -13,9 +13,9 @@ namespace {
 
 class LauncherEmitter {
 public:
-  LauncherEmitter(const Offload &O, Value *Visit, RuntimeLink &Link)
-      : O(O), D(*O.Copy), P(O.Stages), Visit(Visit), Link(Link), Builder(Visit->getContext()),
-        Word(Builder.getInt64Ty()) {}
+  LauncherEmitter(const Offload &O, Value *Visit, Deferral Later, RuntimeLink &Link)
+      : O(O), D(*O.Copy), P(O.Stages), Visit(Visit), Later(Later), Link(Link),
+        Builder(Visit->getContext()), Word(Builder.getInt64Ty()) {}
 
   std::optional<Runner> emit() {
     declare();
@@ -32,9 +32,13 @@ public:
     if (P.Inspector)
       inspect(*P.Inspector);
     if (P.Before)
-      runOnHost(*P.Before);
-    launch();
-    finish();
+      runOnHost(*P.Before, iterations());
+    if (O.Code.takesFirst()) {
+      launchInStrips();
+    } else {
+      launch();
+      finish();
+    }
 
     if (verifyFunction(F) || !all_of(StageCalls, [](CallInst *Call) { return inlineCall(*Call); }))
       return std::nullopt;
@@ -116,13 +120,15 @@ private:
   }
 
   /// If the stage `IsWatched`, a hit hands the later iterations back to the original loop.
-  void runOnHost(const Stage &S, bool IsWatched = false) {
+  void runOnHost(const Stage &S, Steps Over, bool IsWatched = false) {
     auto Round = [&](Value *Index, ArrayRef<Value *> Carried) {
       Value *Returned = call(S, Index, Carried);
       if (any_of(instructions(S.function()), abandons)) {
         const IRBuilder<>::InsertPointGuard Restore(Builder);
         Builder.SetInsertPoint(
             IfLeft = BasicBlock::Create(Builder.getContext(), "left", &Code->function()));
+        if (O.Code.takesFirst())
+          endStrips();
         setCarried(S, Carried);
         returnState(Index);
       }
@@ -136,7 +142,7 @@ private:
         });
       return Next;
     };
-    setCarried(S, repeat(Builder, iterations(), valuesOf(S.Carried), Round));
+    setCarried(S, repeat(Builder, Over, valuesOf(S.Carried), Round));
   }
 
   void inspect(const Kernel &Inspector) {
@@ -199,20 +205,67 @@ private:
     return wordsOnStack(Ends);
   }
 
+  Value *request(size_t Call, Value *Points, ArrayRef<Value *> More) {
+    SmallVector<Value *> Arguments{valueOf(Visit), Points, ranges(),
+                                   wordsOnStack(valuesOf(O.Code.Scalars))};
+    append_range(Arguments, More);
+    return Link.call(Builder, Call, Word, Arguments);
+  }
+
+  void endStrips() {
+    Link.call(Builder, offsetof(abi::Calls, EndStrips), Builder.getVoidTy(), {valueOf(Visit)});
+  }
+
+  /// Returns how many points have run, once the host has made up for a device that failed.
+  Value *recover(Value *Done, Value *Ready) {
+    Value *Failed = Builder.CreateIsNeg(Ready);
+    // A kernel that computes ahead may read what the host cannot.
+    if (D.Path) {
+      leaveIf(Builder, Failed, [&] { returnState(Done); });
+      return Ready;
+    }
+    Value *End = Builder.CreateSelect(Failed, Count, Done);
+    runOnHost(P.Parallel, {Done, Builder.getInt64(1), End});
+    return Builder.CreateSelect(Failed, Count, Ready);
+  }
+
+  void launchInStrips() {
+    const Stage &Last = *P.After; // NOLINT(*-optional-access)
+    Value *First =
+        request(offsetof(abi::Calls, FirstStrip), Count, Builder.getInt64(O.ShortestStrip));
+    if (!P.Before)
+      declineIf(Builder.CreateIsNeg(First));
+    SmallVector<Value *> State{Builder.getInt64(0), First};
+    append_range(State, valuesOf(Last.Carried));
+    repeatForEver(Builder, State, [&](ArrayRef<Value *> Now) {
+      setCarried(Last, Now.drop_front(2));
+      Value *Ready = recover(Now[0], Now[1]);
+      runOnHost(Last, {Now[0], Builder.getInt64(1), Ready});
+      leaveIf(Builder, Builder.CreateICmpEQ(Ready, Count), [&] {
+        endStrips();
+        returnState(Count);
+      });
+      SmallVector<Value *> Next{
+          Ready, Link.call(Builder, offsetof(abi::Calls, NextStrip), Word, {valueOf(Visit)})};
+      append_range(Next, valuesOf(Last.Carried));
+      return Next;
+    });
+  }
+
   void launch() {
     const Kernel &K = P.Parallel;
     Value *Points = Count;
     for (Value *Extent : O.Points.Extents)
       Points = Builder.CreateMul(Points, valueOf(Extent));
     Value *Partials = stackVariable(Builder, Builder.getPtrTy());
-    Value *Left = Link.call(
-        Builder, offsetof(abi::Calls, Launch), Word,
-        {valueOf(Visit), Points, ranges(), wordsOnStack(valuesOf(O.Code.Scalars)), Partials});
+    Value *Left = Later.Redo ? request(offsetof(abi::Calls, Start), Points,
+                                       {Later.Redo, Builder.getInt32(Later.Tag)})
+                             : request(offsetof(abi::Calls, Launch), Points, Partials);
     Value *Failed = Builder.CreateIsNeg(Left);
     if (P.Before)
       leaveIf(Builder, Failed, [&] {
         const DenseMap<Value *, Value *> Saved = Values;
-        runOnHost(K);
+        runOnHost(K, iterations());
         finish();
         Values = Saved;
       });
@@ -226,7 +279,7 @@ private:
 
   void finish() {
     if (P.After)
-      runOnHost(*P.After, /*IsWatched=*/P.Checks.Hit != nullptr);
+      runOnHost(*P.After, iterations(), /*IsWatched=*/P.Checks.Hit != nullptr);
     returnState(Count);
   }
 
@@ -234,6 +287,7 @@ private:
   const Draft &D;
   const Plan &P;
   Value *Visit;
+  const Deferral Later;
   RuntimeLink &Link;
   IRBuilder<> Builder;
   Type *Word;
@@ -250,8 +304,9 @@ private:
 
 } // namespace
 
-std::optional<Runner> emitLauncher(const Offload &O, Value *Visit, RuntimeLink &Link) {
-  return LauncherEmitter(O, Visit, Link).emit();
+std::optional<Runner> emitLauncher(const Offload &O, Value *Visit, Deferral Later,
+                                   RuntimeLink &Link) {
+  return LauncherEmitter(O, Visit, Later, Link).emit();
 }
 
 } // namespace weft

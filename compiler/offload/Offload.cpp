@@ -5,6 +5,7 @@
 #include "math/Identity.h"
 #include "plan/Guard.h"
 #include "reshape/Cycles.h"
+#include "support/LoopHints.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -31,6 +32,16 @@ bool isTiny(Study &S, double Cycles) {
              });
 }
 
+/// Fission has shown that an iteration's last stage may come before or after the kernel's later
+/// iterations, so it may also run beside them. Not if that is only watched for.
+bool mayRunInStrips(const Offload &O) {
+  const Plan &P = O.Stages;
+  return P.After && !P.Checks.Hit && P.Parallel.Carried.empty() && O.Points.Extents.empty() &&
+         !(P.Before && O.Copy->Path) && all_of(O.Code.Extents, [](const Extent &E) {
+           return (E.Kind.Flags & abi::IsWritten) == 0 || E.Kind.Step != 0;
+         });
+}
+
 std::string describe(const Offload &O, const Study &S) {
   SmallVector<std::string> Clauses;
   if (O.Code.Lacks)
@@ -45,6 +56,8 @@ std::string describe(const Offload &O, const Study &S) {
     Clauses.push_back("the kernel gives glibc's bits for " + math::describe(O.Code.Math));
   if ((O.Code.Asks.Flags & abi::LooksUp) != 0)
     Clauses.emplace_back("memory whose address comes from data is sent as the kernel asks for it");
+  if (O.Code.takesFirst())
+    Clauses.emplace_back("the device computes one strip ahead of the host");
   if (const std::optional<Refusal> Ordered = S.whatIsOrdered())
     Clauses.push_back("part of it runs in order on the host, since " + Ordered->Reason);
   for (const Vacancy &Place : S.Coalesced.values())
@@ -120,8 +133,15 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
   if (!applyCollapse(P.Parallel, O.Points.Extents.size()))
     return Refusal{"NothingToDo", "a loop inside it computes nothing that is used"};
   O.Code.Extents = findExtents(S, O.Points, P.Parallel);
+  if (mayRunInStrips(O))
+    O.Code.Asks.Flags |= abi::TakesFirst;
+  // Fewer points would not fill a GPU. A forced build is a test, whose loops are short.
+  O.ShortestStrip = Choices.Force ? 32 : 32768;
   if (Obstacle Why = lowerForDevices(D, P.Parallel, O.Points, Choices, O.Code))
     return Why;
+  // On the host the kernel only stands in for a device, which is not worth Clang's warnings.
+  for (BasicBlock &Block : P.Parallel.function())
+    withdrawVectorizeHints(*Block.getTerminator());
   O.IsDoubtful = S.Why.isDoubtful() || O.Points.IsDoubtful;
   O.Description = describe(O, S);
   guard(O, S, Tests);
@@ -135,6 +155,12 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
 bool Offload::mayKeepData() const {
   return Stages.stages().size() == 1 && Copy->RunsToEnd && !Copy->LeavesLast &&
          (Code.Asks.Flags & abi::LooksUp) == 0;
+}
+
+bool Offload::onlyStores() const {
+  return mayKeepData() && !Copy->Path && Stages.Parallel.Carried.empty() &&
+         (Code.Asks.Flags & abi::SetsErrno) == 0 && (Code.Asks.Needs & abi::NeedsUndo) == 0 &&
+         none_of(Stages.Parallel.Inputs, IsaPred<AllocaInst>);
 }
 
 Obstacle planOffload(Loop &L, const Profiles &Inner, const Options &Choices,

@@ -4,7 +4,7 @@
 
 namespace weft {
 
-/// A loop that can run on a device, ready to be installed. Its one strip is the whole loop.
+/// A loop that can run on a device, ready to be installed.
 struct Offload {
   std::unique_ptr<Draft> Copy;
   Plan Stages;
@@ -12,6 +12,8 @@ struct Offload {
   Collapse Points;
   /// The expected cycles for one iteration of the original loop.
   double Cycles = 0;
+  /// If the kernel takes its first point: the fewest that are worth a launch of their own.
+  int64_t ShortestStrip = 0;
   /// Whether the guard may well fail every time.
   bool IsDoubtful = false;
   /// What the plan rests on and does, in words that follow "has a kernel for devices".
@@ -20,6 +22,8 @@ struct Offload {
   /// Whether a run on a device leaves none of the loop's accesses to the host, and all its memory
   /// is known beforehand.
   [[nodiscard]] bool mayKeepData() const;
+  /// Whether, besides, nothing comes of a launch but the kernel's stores.
+  [[nodiscard]] bool onlyStores() const;
 };
 
 /// Makes a plan for `L`, without changing its function, or says why there is none.

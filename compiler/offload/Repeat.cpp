@@ -33,6 +33,13 @@ SmallVector<Value *> repeat(IRBuilder<> &Builder, Steps Over, ArrayRef<Value *> 
   return Carried;
 }
 
+void repeatForEver(IRBuilder<> &Builder, ArrayRef<Value *> Initial,
+                   function_ref<SmallVector<Value *>(ArrayRef<Value *>)> Round) {
+  repeat(Builder, {Builder.getInt64(0), Builder.getInt64(0), Builder.getInt64(1)}, Initial,
+         [&](Value *, ArrayRef<Value *> Carried) { return Round(Carried); });
+  Builder.CreateUnreachable();
+}
+
 void leaveIf(IRBuilder<> &Builder, Value *Condition, function_ref<void()> Leave) {
   BasicBlock *Leaving = newBlock(Builder, "leave");
   BasicBlock *Staying = newBlock(Builder, "go.on");

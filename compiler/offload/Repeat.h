@@ -13,6 +13,10 @@ struct Steps {
 SmallVector<Value *> repeat(IRBuilder<> &Builder, Steps Over, ArrayRef<Value *> Initial,
                             function_ref<SmallVector<Value *>(Value *, ArrayRef<Value *>)> Round);
 
+/// The same for a loop that ends only where `Round` leaves it. It ends the builder's block.
+void repeatForEver(IRBuilder<> &Builder, ArrayRef<Value *> Initial,
+                   function_ref<SmallVector<Value *>(ArrayRef<Value *>)> Round);
+
 /// Ends the builder's block with a branch, and goes on in a new block. `Leave` fills and ends the
 /// block that runs instead if `Condition` holds.
 void leaveIf(IRBuilder<> &Builder, Value *Condition, function_ref<void()> Leave);

@@ -15,6 +15,36 @@ static_assert(sizeof(abi::Kernel) == 48 && offsetof(abi::Kernel, PartialBytes) =
 static_assert(sizeof(abi::Site) == 56 && offsetof(abi::Site, Flags) == 48);
 static_assert(sizeof(abi::Module) == 48 && offsetof(abi::Module, Staying) == 24);
 
+constexpr StringLiteral BookkeepingTag = "weft.bookkeeping";
+
+void markBookkeeping(AllocaInst &Variable) {
+  Variable.setMetadata(BookkeepingTag, MDNode::get(Variable.getContext(), {}));
+}
+
+static bool isWeftsOwn(const Value *V) {
+  return isa<GlobalValue>(V) &&
+         (V->getName().starts_with("weft.") || V->getName().starts_with("__weft_"));
+}
+
+bool isBookkeeping(const Value &V) {
+  const Value *Object = getUnderlyingObject(&V);
+  if (const auto *Call = dyn_cast<CallInst>(&V))
+    return Call->hasFnAttr(BookkeepingTag) ||
+           (Call->arg_empty() && isWeftsOwn(Call->getCalledOperand()));
+  if (const auto *Table = dyn_cast<LoadInst>(Object))
+    return Table->isAtomic() && isWeftsOwn(getUnderlyingObject(Table->getPointerOperand()));
+  return isWeftsOwn(Object) ||
+         (isa<AllocaInst>(Object) && cast<AllocaInst>(Object)->hasMetadata(BookkeepingTag));
+}
+
+void addSiteFlag(GlobalVariable &Site, abi::SiteFlag Flag) {
+  auto Fields = map_to_vector(Site.getInitializer()->operands(),
+                              [](const Use &Field) { return cast<Constant>(Field); });
+  Fields.back() = ConstantInt::get(Fields.back()->getType(),
+                                   cast<ConstantInt>(Fields.back())->getZExtValue() | Flag);
+  Site.setInitializer(ConstantStruct::getAnon(Fields));
+}
+
 bool mainEndsItsThread(const Module &M) {
   const Function *Main = M.getFunction("main");
   return Main && any_of(instructions(*Main), [](const Instruction &I) {
@@ -88,7 +118,7 @@ Constant *RuntimeLink::kernelRecord(const SiteFacts &Facts) {
   const DeviceKernel &K = *Facts.Code;
   SmallVector<uint32_t> Regions;
   for (const Extent &E : K.Extents)
-    Regions.append({E.Kind.Flags, E.Kind.BytesPerPoint});
+    Regions.append({E.Kind.Flags, E.Kind.BytesPerPoint, E.Kind.Step});
   return constantData(ConstantStruct::getAnon(
       {text(K.OpenCL), text(K.Ptx), constantData(ConstantDataArray::get(M.getContext(), Regions)),
        Builder.getInt32(K.Asks.Needs), Builder.getInt32(K.Asks.Flags),
@@ -117,6 +147,7 @@ CallInst *RuntimeLink::call(IRBuilder<> &Builder, size_t Offset, Type *Result,
   CallInst *Call = Builder.CreateCall(FunctionType::get(Result, Types, false),
                                       loadShared(Builder, Pointer, Calls, Offset), Arguments);
   Call->setDoesNotThrow();
+  Call->addFnAttr(Attribute::get(Call->getContext(), BookkeepingTag));
   return Call;
 }
 

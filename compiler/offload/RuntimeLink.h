@@ -48,6 +48,14 @@ private:
 /// In a stay, the runtime `KeepsPointers` after the function returns, and writes through them.
 void forgetInferences(ArrayRef<Function *> Changed, bool KeepsPointers);
 
+void addSiteFlag(GlobalVariable &Site, abi::SiteFlag Flag);
+
+/// Marks a variable that is for talking to the runtime.
+void markBookkeeping(AllocaInst &Variable);
+/// Whether `V` points to such a variable or to data of Weft's, or is a call to the runtime or to a
+/// test of the machine.
+bool isBookkeeping(const Value &V);
+
 /// See abi::MainEndsItsThread.
 bool mainEndsItsThread(const Module &M);
 

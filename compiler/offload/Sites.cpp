@@ -2,6 +2,7 @@
 
 #include "lanes/Vectors.h"
 #include "offload/Launcher.h"
+#include "offload/Redo.h"
 #include "plan/CallSite.h"
 #include "plan/Reentry.h"
 #include "support/Expand.h"
@@ -88,14 +89,20 @@ public:
   }
 
   /// Makes the runners, which changes nothing in the function yet.
-  bool emitRunners() {
+  bool emitRunners(uint32_t Tag) {
     if (P.Lanes)
       OnLanes = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes);
     if (P.Lanes && !OnLanes)
       return false;
     Asking = P.Device ? P.Device->Copy.get() : P.Lanes->Copy.get();
+    if (P.Device && P.Device->onlyStores() && !IsInStay) {
+      SmallVector<Touch> InGuard;
+      collectTouches(*P.Device->Copy, Result.InKernel, InGuard);
+      Result.Redo = emitRedo(*P.Device);
+      Result.Tag = Tag;
+    }
     DraftVisit = visitIn(*Asking);
-    return !P.Device || (OnDevice = emitLauncher(*P.Device, DraftVisit, Link));
+    return !P.Device || (OnDevice = emitLauncher(*P.Device, DraftVisit, {Result.Redo, Tag}, Link));
   }
 
   void install() {
@@ -103,11 +110,15 @@ public:
     Reentry Turns(P);
     BasicBlock *Dispatch = blockBefore(*Header, *Latch);
     at(Dispatch->getTerminator());
-    Visit = stackVariable(Builder, ArrayType::get(Builder.getInt64Ty(), sizeof(abi::Visit) / 8));
+    Visit = variable(ArrayType::get(Builder.getInt64Ty(), sizeof(abi::Visit) / 8));
     Builder.CreateStore(Builder.getInt32(static_cast<uint32_t>(abi::Place::Unset)), Visit);
     for (PHINode &Phi : Header->phis())
       Initial.push_back(Phi.getIncomingValueForBlock(Dispatch));
     BasicBlock *Lanes = SplitBlock(Dispatch, Dispatch->getTerminator());
+    Result.Location = Location;
+    Result.Header = Header;
+    Result.CpuPath = Lanes;
+    Result.OnLanes = OnLanes ? OnLanes->Code : nullptr;
     if (CallInst *Ran = OnLanes ? installCallSite(*P.Lanes->Copy, *OnLanes, *Lanes).Run : nullptr) {
       at(Ran->getNextNode());
       Builder.CreateStore(
@@ -142,7 +153,15 @@ public:
     }
   }
 
+  InstalledSite Result;
+
 private:
+  AllocaInst *variable(Type *Ty) {
+    AllocaInst *New = stackVariable(Builder, Ty);
+    markBookkeeping(*New);
+    return New;
+  }
+
   void at(Instruction *Before) { placeAt(Builder, *Before, Location); }
 
   MDNode *unlikely() { return MDBuilder(F.getContext()).createUnlikelyBranchWeights(); }
@@ -168,7 +187,7 @@ private:
     double Cycles = P.Device ? P.Device->Cycles : P.Lanes->Cycles;
     Value *Size = emitSize(D, Cycles);
     const std::string Where = locationOf(P);
-    Value *Site = Link.addSite(
+    Value *Site = Result.Record = Link.addSite(
         {Where, xxh3_64bits(formatv("{0} {1}", Where, Identity).str()), Cycles / P.ClangGain,
          P.Lanes ? P.Lanes->Gain : 1, flags(), P.Device ? &P.Device->Code : nullptr,
          P.Device ? static_cast<unsigned>(P.Device->Stages.Parallel.Carried.size()) : 0});
@@ -209,11 +228,10 @@ private:
 
   void installDevice(BasicBlock &Dispatch, BasicBlock &Lanes) {
     at(Dispatch.getTerminator());
-    AllocaInst *Launched = stackVariable(Builder, Builder.getInt1Ty());
+    AllocaInst *Launched = variable(Builder.getInt1Ty());
     Builder.CreateStore(Builder.getFalse(), Launched);
     if (IsInStay)
-      Builder.CreateStore(Builder.getFalse(),
-                          HostWorks = stackVariable(Builder, Builder.getInt1Ty()));
+      Builder.CreateStore(Builder.getFalse(), HostWorks = variable(Builder.getInt1Ty()));
     Dispatch.getTerminator()->setSuccessor(0, Header);
     enterLoopFrom(Dispatch);
     const InstalledCall Installed = installCallSite(*P.Device->Copy, *OnDevice, Dispatch);
@@ -224,6 +242,9 @@ private:
 
     BasicBlock *Resume = BasicBlock::Create(F.getContext(), "resume", &F);
     BasicBlock *Host = BasicBlock::Create(F.getContext(), "host", &F);
+    Result.CpuPath = Host;
+    Result.Launcher = OnDevice->Code;
+    Result.OnlyLaunches = P.Device->Stages.stages().size() == 1;
     Installed.Resumes->getTerminator()->replaceSuccessorWith(Header, Resume);
     Header->replacePhiUsesWith(Installed.Resumes, Resume);
     Builder.SetInsertPoint(Resume);
@@ -297,7 +318,7 @@ void findInnerSites(ModulePlans &Plans) {
 
 SmallVector<const Loop *> installSites(Function &F, MutableArrayRef<LoopPlans> Plans,
                                        const SmallPtrSetImpl<const BasicBlock *> &InStays,
-                                       RuntimeLink &Link) {
+                                       RuntimeLink &Link, std::vector<InstalledSite> &Installed) {
   uint64_t Identity =
       StructuralHash(F, /*DetailedHash=*/true) ^
       xxh3_64bits((F.getName() + F.getFnAttribute("target-features").getValueAsString()).str());
@@ -306,7 +327,8 @@ SmallVector<const Loop *> installSites(Function &F, MutableArrayRef<LoopPlans> P
   for (LoopPlans &P : Plans) {
     auto Site = std::make_unique<SiteInstaller>(P, Identity++,
                                                 InStays.contains(P.Source->getHeader()), Link);
-    if (Site->emitRunners())
+    // Sites that share a tag only wait for each other.
+    if (Site->emitRunners(1U << (Sites.size() % 32)))
       Sites.push_back(std::move(Site));
     else if (InStays.contains(P.Source->getHeader()))
       report_fatal_error("weft: internal error: a launcher is invalid; --weft-off avoids it");
@@ -316,8 +338,10 @@ SmallVector<const Loop *> installSites(Function &F, MutableArrayRef<LoopPlans> P
   for (const auto &Site : Sites)
     Site->install();
   // Each goes in at the very start of an exit, so the visits of inner loops end first.
-  for (const auto &Site : Sites)
+  for (const auto &Site : Sites) {
     Site->endVisits();
+    Installed.push_back(std::move(Site->Result));
+  }
   return Invalid;
 }
 

@@ -7,9 +7,27 @@
 //   then the original loop, for what is left; at its exits, the visit ends
 
 #include "offload/RuntimeLink.h"
+#include "offload/Touches.h"
 #include "plan/Selection.h"
 
 namespace weft {
+
+/// What remains known of a site when its plans are gone.
+struct InstalledSite {
+  GlobalVariable *Record = nullptr;
+  DebugLoc Location;
+  /// Of the original loop; and the block from which the visit goes on without a device.
+  BasicBlock *Header = nullptr, *CpuPath = nullptr;
+  /// Either may be null.
+  Function *OnLanes = nullptr, *Launcher = nullptr;
+  /// Whether the launcher has no stage on the host.
+  bool OnlyLaunches = false;
+
+  /// These are set if the launch need not wait; see abi::Calls::Start.
+  Function *Redo = nullptr;
+  uint32_t Tag = 0;
+  SmallVector<Touch, 0> InKernel;
+};
 
 /// Fills in what each loop has inside it. No plan may have been installed yet.
 void findInnerSites(ModulePlans &Plans);
@@ -18,6 +36,6 @@ void findInnerSites(ModulePlans &Plans);
 /// whose data may be on a device when they start. Returns the loops whose code came out invalid.
 SmallVector<const Loop *> installSites(Function &F, MutableArrayRef<LoopPlans> Plans,
                                        const SmallPtrSetImpl<const BasicBlock *> &InStays,
-                                       RuntimeLink &Link);
+                                       RuntimeLink &Link, std::vector<InstalledSite> &Installed);
 
 } // namespace weft

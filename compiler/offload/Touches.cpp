@@ -113,7 +113,10 @@ Function *forkedRegion(const Instruction &I) {
 }
 
 Touch touchOf(ArrayRef<const Value *> Objects, const Instruction *I, bool Writes) {
-  Touch Result{{}, I->getMetadata(LLVMContext::MD_tbaa), Writes, I};
+  Touch Result{{}, I->getMetadata(LLVMContext::MD_tbaa), Writes, I, {}};
+  for (const Value *Object : Objects)
+    Result.Locals.push_back(
+        Object && (isa<Argument>(Object) || isIdentifiedObject(Object)) ? Object : nullptr);
   SmallSetVector<const Value *, 8> Work(from_range, Objects);
   for (unsigned Next = 0; Next < Work.size(); ++Next) {
     const Value *Object = Work[Next];

@@ -23,6 +23,8 @@ struct Touch {
   MDNode *Type;
   bool Writes;
   const Instruction *By;
+  /// The same before parameters are traced to what callers pass.
+  SmallVector<const Value *, 2> Locals;
 };
 
 /// `Objects` are underlying objects in the user's functions, or null.

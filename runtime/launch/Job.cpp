@@ -13,7 +13,7 @@ Job::Job(const VisitState &V, const Request &Wanted)
 
 std::span<const Claim> Job::claims() {
   constexpr uint64_t AddressLimit = uint64_t{1} << 57;
-  if (!Claims.empty())
+  if (HasClaims)
     return Claims;
   if (std::ranges::any_of(Regions, [](Range R) {
         return !isEmpty(R) && (R.Low < Page || R.Low > AddressLimit || R.High > AddressLimit);
@@ -31,6 +31,7 @@ std::span<const Claim> Job::claims() {
     // An address from data may lead into any region.
     Claims.push_back({R, Kind.Flags | (has(abi::LooksUp) ? abi::IsRead : 0U), IsFilled});
   }
+  HasClaims = true;
   return Claims;
 }
 
@@ -58,7 +59,7 @@ void Job::start(Run &R, bool KeepsInputs, Activity What) {
 
 void Job::finish(Run &R, Transfer *Results) {
   R.collect(Site.program(DeviceNumber));
-  R.Way.record(Site.Figures, Doing, R.items(), Start);
+  R.Way.record(Site.Figures, Doing, R.items(), Start, Track);
   // The results of a kernel that looks addresses up are wanted only once it has found them all.
   const bool FetchesLater = has(abi::LooksUp);
   if (Results && !FetchesLater)

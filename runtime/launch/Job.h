@@ -61,14 +61,17 @@ public:
   bool HasInputs = true;
   /// Measured only in a rehearsal.
   int64_t KernelTime = 0;
+  /// See recordActivity().
+  uint8_t Track = 0;
 
 private:
   /// An empty range belongs to accesses that are not made.
   static bool isEmpty(Range R) { return static_cast<int64_t>(R.High - R.Low) <= 0; }
 
+  /// Like `Scalars`, used only before the kernel starts.
   const std::span<const Range> Regions;
   std::pmr::vector<Claim> Claims{&Arena};
-  bool HasStarted = false;
+  bool HasClaims = false, HasStarted = false;
   Activity Doing = Activity::Kernel;
   int64_t Start = 0;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "LargeStack.h"
+#include "launch/Pending.h"
 #include "memory/Discovery.h"
 #include "memory/Move.h"
 
@@ -35,12 +36,21 @@ public:
       Staying = Stay::current();
   }
 
-  std::optional<Outcome> run() {
+  bool audition() {
     try {
-      if (V.Choice.IsTentative &&
-          !Site.Choice.audition(
-              V.Choice, Points, [&](int64_t Few) { return rehearse(Few); }, rehearsalBytes()))
-        return std::nullopt;
+      return !V.Choice.IsTentative ||
+             Site.Choice.audition(
+                 V.Choice, Points, [&](int64_t Few) { return rehearse(Few); }, rehearsalBytes());
+    } catch (const std::exception &Error) {
+      giveUp(Error);
+      return false;
+    }
+  }
+
+  std::optional<Outcome> run() {
+    if (!audition())
+      return std::nullopt;
+    try {
       if (!Staying || Memory == Sharing::System || !runInStay()) {
         const HostWork Bracket(Staying);
         runAlone(Points, /*IsReal=*/true);
@@ -110,7 +120,7 @@ private:
   }
 
   void runAlone(int64_t Items, bool IsReal) {
-    Channel &Way = Channel::to(Target);
+    Channel &Way = Channel::to(Target, makeWayFor(*this));
     if (!has(abi::LooksUp)) {
       attempt(Way, Items, IsReal, {}, nullptr);
       return;
@@ -155,10 +165,11 @@ private:
   bool runInStay() {
     if (meetsHostVariable(claims(), Site.Home) || mustWriteToCopies())
       return false;
+    const unsigned Free = makeWayFor(*this);
     const std::unique_lock Hold = Staying->admit();
     if (!Hold)
       return false;
-    Channel &Way = Channel::to(Target);
+    Channel &Way = Channel::to(Target, Free);
     const int64_t Began = V.Choice.IsTimed ? now() : 0;
     try {
       if (Site.isUploadOneOff(Staying->gather(Way, Site.Figures, claims())) && V.Choice.IsTimed)
@@ -190,6 +201,13 @@ std::optional<Outcome> launch(VisitState &V, const Request &Wanted) {
   const auto Work = [&] { Result = Launcher(V, Wanted).run(); };
   onLargeStack(std::cref(Work));
   return Result;
+}
+
+bool passesAudition(VisitState &V, const Request &Wanted) {
+  bool Passes = true;
+  if (V.Choice.IsTentative)
+    onLargeStack([&] { Passes = Launcher(V, Wanted).audition(); });
+  return Passes;
 }
 
 } // namespace weft::runtime

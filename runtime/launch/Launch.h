@@ -16,4 +16,7 @@ struct Outcome {
 /// all of its inputs. Where a failure has destroyed them, it stops the program.
 std::optional<Outcome> launch(VisitState &V, const Request &Wanted);
 
+/// Whether the visit is to go on with its device, as launch() finds out first.
+bool passesAudition(VisitState &V, const Request &Wanted);
+
 } // namespace weft::runtime

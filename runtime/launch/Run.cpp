@@ -44,9 +44,11 @@ void Run::prepare(std::span<const Binding> Regions, const uint64_t *Scalars) {
     Way.Commands->upload(*ControlBuffer.Memory, 0, Control.get(),
                          offsetof(abi::Control, Segments) +
                              (Control->SegmentCount * sizeof(abi::Control::Segment)));
-  constexpr size_t MostOthers = 6;
+  constexpr size_t MostOthers = 7;
   Arguments.reserve(MostOthers + (2 * Regions.size()) + Code.Scalars);
   Arguments = {{.Value = Points}, {.Value = 0}, {ControlBuffer.Memory.get()}};
+  if ((Code.Flags & abi::TakesFirst) != 0)
+    Arguments.push_back({.Value = 0});
   if (Code.PartialBytes != 0)
     Arguments.insert(Arguments.end(), {{PartialBuffer.Memory.get()}, {.Value = Points}});
   if ((Code.Flags & abi::LooksUp) != 0)
@@ -55,6 +57,12 @@ void Run::prepare(std::span<const Binding> Regions, const uint64_t *Scalars) {
     Arguments.insert(Arguments.end(), {{B.Memory ? B.Memory : Unused}, {.Value = B.Bias}});
   for (const uint64_t Scalar : std::span(Scalars, Code.Scalars))
     Arguments.push_back({.Value = Scalar});
+}
+
+void Run::select(uint64_t First, uint64_t Count) {
+  Arguments[0].Value = Points = Count;
+  if ((Code.Flags & abi::TakesFirst) != 0)
+    Arguments[3].Value = First;
 }
 
 void Run::start(const Program &Compiled) { Way.Commands->run(Compiled, Points, Arguments); }

@@ -18,6 +18,8 @@ public:
   void setHeap(const Buffer *Memory, std::span<const abi::Control::Segment> Segments);
 
   void prepare(std::span<const Binding> Regions, const uint64_t *Scalars);
+  /// Has it run only these points from now on; a kernel that takes no first point needs all.
+  void select(uint64_t First, uint64_t Count);
   /// Starts the kernel. If this throws, it has not started.
   void start(const Program &Compiled);
   /// Asks for its report and partial results, which are there once the queue has been waited for.
@@ -35,7 +37,7 @@ public:
 
 private:
   const abi::Kernel &Code;
-  const uint64_t Points;
+  uint64_t Points;
   std::unique_ptr<abi::Control> Control;
   Channel::Spare ControlBuffer{}, PartialBuffer{};
   const Buffer *Heap = nullptr;

@@ -80,7 +80,7 @@ struct VisitState {
   Scratch *Latest;
   /// The stay in which the visit is at work on the host.
   Stay *Bracketed;
-  bool HasAskedToLaunch = false;
+  bool HasAskedToLaunch = false, IsPending = false;
 
   /// Memory, aligned to 64, until release(). Null if there is not enough.
   void *scratch(uint64_t Bytes);

@@ -56,12 +56,12 @@ uint64_t roundedSize(uint64_t Bytes) {
 
 } // namespace
 
-Channel &Channel::to(Device &Target) {
+Channel &Channel::to(Device &Target, unsigned Number) {
   Channels &Own = Heritage::only().ofThisThread();
   for (const std::unique_ptr<Channel> &Each : Own)
-    if (&Each->Target == &Target)
+    if (&Each->Target == &Target && Each->Number == Number)
       return *Each;
-  return *Own.emplace_back(std::make_unique<Channel>(Target));
+  return *Own.emplace_back(std::make_unique<Channel>(Target, Number));
 }
 
 Channel::Spare Channel::take(uint64_t Bytes) {
@@ -109,11 +109,11 @@ void Channel::download(Account *For, void *To, const Buffer &From, uint64_t Offs
   record(For, Activity::Download, Bytes, Start);
 }
 
-void Channel::record(Account *For, Activity What, uint64_t Amount, int64_t Start) {
+void Channel::record(Account *For, Activity What, uint64_t Amount, int64_t Start, uint8_t Track) {
   if (!For)
     return;
   Commands->wait();
-  recordActivity(*For, What, Target.info().Id, Amount, Start, now());
+  recordActivity(*For, What, Target.info().Id, Amount, Start, now(), Track);
 }
 
 void Channel::drain() noexcept {

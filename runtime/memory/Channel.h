@@ -1,4 +1,4 @@
-// One thread's way to one device: a queue, and the buffers that it has finished with.
+// One of a thread's ways to a device: a queue, and the buffers that it has finished with.
 
 #pragma once
 
@@ -24,10 +24,11 @@ struct Unsendable : std::runtime_error {
 
 class Channel {
 public:
-  /// The calling thread's.
-  static Channel &to(Device &Target);
+  /// The calling thread's. Commands on channels of different numbers may overlap.
+  static Channel &to(Device &Target, unsigned Number = 0);
 
-  explicit Channel(Device &Target) : Target(Target), Commands(newRouter(Target)) {}
+  explicit Channel(Device &Target, unsigned Number = 0)
+      : Target(Target), Number(Number), Commands(newRouter(Target)) {}
 
   struct Spare {
     std::unique_ptr<Buffer> Memory;
@@ -43,12 +44,13 @@ public:
   void download(Account *For, void *To, const Buffer &From, uint64_t Offset, uint64_t Bytes);
 
   /// If there is an account, waits for the commands and records them as one activity.
-  void record(Account *For, Activity What, uint64_t Amount, int64_t Start);
+  void record(Account *For, Activity What, uint64_t Amount, int64_t Start, uint8_t Track = 0);
 
   /// After a failure: lets the commands that did start come to an end.
   void drain() noexcept;
 
   Device &Target;
+  const unsigned Number;
   const std::unique_ptr<Queue> Commands;
   /// For each kernel that looks addresses up, where they led the last time.
   struct Learned {

@@ -13,6 +13,13 @@ Transfer::~Transfer() {
       Way.giveBack(std::move(Each));
 }
 
+void Transfer::Window::addWritten(Range Next) {
+  if (!Written.empty() && Next.Low <= Written.back().High)
+    Written.back() = hull(Written.back(), Next);
+  else
+    Written.push_back(Next);
+}
+
 void Transfer::formWindows(std::span<const Claim> Unsorted) {
   std::pmr::memory_resource *Arena = Windows.get_allocator().resource();
   std::pmr::vector<Claim> Claims(Unsorted.begin(), Unsorted.end(), Arena);
@@ -26,13 +33,10 @@ void Transfer::formWindows(std::span<const Claim> Unsorted) {
     W.Flags |= C.Flags;
     W.IsExact &= C.has(abi::IsExact);
     W.IsBlank &= C.IsFilled && !C.has(abi::IsRead);
-    if (!C.has(abi::IsWritten))
-      continue;
-    W.IsFilled &= C.IsFilled;
-    if (!W.Written.empty() && C.Bytes.Low <= W.Written.back().High)
-      W.Written.back() = hull(W.Written.back(), C.Bytes);
-    else
-      W.Written.push_back(C.Bytes);
+    if (C.has(abi::IsWritten)) {
+      W.addWritten(C.Bytes);
+      W.IsFilled &= C.IsFilled;
+    }
   }
 }
 
@@ -120,6 +124,15 @@ bool Transfer::keepsInputs() const {
   return std::ranges::none_of(Windows, [](const Window &W) {
     return W.Shared && !W.Written.empty() && (W.Flags & abi::IsRead) != 0;
   });
+}
+
+void Transfer::expectOnly(std::span<const Range> Parts) {
+  for (Window &W : Windows) {
+    W.Written.clear();
+    for (const Range Part : Parts)
+      if (holds(W.Bytes, Part))
+        W.addWritten(Part);
+  }
 }
 
 void Transfer::fetch() {

@@ -59,6 +59,9 @@ public:
   /// Whether the host still has all that the kernel reads, even if the kernel stops midway.
   [[nodiscard]] bool keepsInputs() const;
 
+  /// From now on the kernel writes only to `Parts` of its claims, which are sorted.
+  void expectOnly(std::span<const Range> Parts);
+
   /// Asks for what the kernel wrote. Until commit(), which follows a wait and cannot fail, the host
   /// gets only bytes that a rerun would write again without reading them.
   void fetch();
@@ -75,6 +78,8 @@ private:
     [[nodiscard]] bool certainlyExists() const {
       return isWhollyWritten() || (IsExact && sizeOf(wholePages(Bytes)) <= 2 * Page);
     }
+
+    void addWritten(Range Next);
 
     Range Bytes;
     /// The abi::RegionFlag bits of any of its claims.

@@ -23,6 +23,7 @@ struct Account {
 constexpr std::array<const char *, 4> PlaceNames = {"scalar", "lanes", "device", "corun"};
 constexpr std::array<const char *, 5> ActivityNames = {"build", "upload", "kernel", "download",
                                                        "rehearsal"};
+constexpr std::array<const char *, 2> SpanNames = {"wait", "ordered"};
 
 struct Sum {
   uint64_t Count = 0, Amount = 0, Time = 0;
@@ -46,8 +47,9 @@ struct Event {
   std::string_view Device;
   uint64_t Amount;
   int64_t Start, End;
-  /// A position in PlaceNames or ActivityNames.
+  /// A position in ActivityNames, or in PlaceNames followed by SpanNames.
   uint8_t Kind;
+  uint8_t Track = 0;
 };
 
 /// Events of one sort. Runs and activities are limited apart, so that a flood of short runs leaves

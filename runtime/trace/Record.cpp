@@ -25,6 +25,8 @@ namespace {
 
 constexpr int WrongUsage = 2;
 constexpr int64_t EventsAtOnce = 64;
+/// Its position in PlaceNames.
+constexpr uint8_t OnDevice = 2;
 
 struct alignas(64) Slot {
   std::mutex Lock;
@@ -210,7 +212,8 @@ Account &accountOf(std::string_view Location) {
 }
 
 void recordRun(Account &A, abi::Place Where, int64_t Iterations, int64_t Start, int64_t End) {
-  const uint8_t Kind = Where == abi::Place::Device ? 2 : (Where == abi::Place::Lanes ? 1 : 0);
+  const uint8_t Kind =
+      Where == abi::Place::Device ? OnDevice : (Where == abi::Place::Lanes ? 1 : 0);
   const uint64_t Amount = std::max<int64_t>(Iterations, 0);
   update(A, [&](Log &Own, Tally &T) {
     add({&A, {}, Amount, Start, std::max(Start, End), Kind}, T.Runs[Kind], Own.Runs,
@@ -219,14 +222,24 @@ void recordRun(Account &A, abi::Place Where, int64_t Iterations, int64_t Start, 
 }
 
 void recordActivity(Account &A, Activity What, std::string_view Device, uint64_t Amount,
-                    int64_t Start, int64_t End) {
+                    int64_t Start, int64_t End, uint8_t Track) {
   const auto Kind = static_cast<uint8_t>(What);
   End = std::max(Start, End);
   if (What == Activity::Kernel)
     addDeviceTime(Start, End);
   update(A, [&](Log &Own, Tally &T) {
-    add({&A, Device, Amount, Start, End, Kind}, T.Activities[Kind], Own.Activities,
+    add({&A, Device, Amount, Start, End, Kind, Track}, T.Activities[Kind], Own.Activities,
         recorder().RoomForActivities);
+  });
+}
+
+void recordSpan(Account &A, Span What, int64_t Start, int64_t End) {
+  const auto Kind = static_cast<uint8_t>(PlaceNames.size() + static_cast<size_t>(What));
+  update(A, [&](Log &Own, Tally &T) {
+    Sum Alone;
+    add({&A, {}, 0, Start, End, Kind}, Alone, Own.Runs, recorder().RoomForRuns);
+    if (What == Span::Wait)
+      T.Runs[OnDevice].Time += Alone.Time;
   });
 }
 

@@ -23,9 +23,18 @@ void recordRun(Account &A, abi::Place Where, int64_t Iterations, int64_t Start, 
 enum class Activity : uint8_t { Build, Upload, Kernel, Download, Rehearsal };
 
 /// Something that the calling thread did with a device. `Amount` is in bytes or work-items.
-/// `Device` lives as long as the process.
+/// `Device` lives as long as the process. What went on while the thread did other things has a
+/// `Track` from 1 on, and does not overlap anything else on that.
 void recordActivity(Account &A, Activity What, std::string_view Device, uint64_t Amount,
-                    int64_t Start, int64_t End);
+                    int64_t Start, int64_t End, uint8_t Track = 0);
+
+enum class Span : uint8_t {
+  /// For a kernel whose visit has ended. This counts as time of the loop on its device.
+  Wait,
+  /// The host's stage of one strip.
+  Ordered,
+};
+void recordSpan(Account &A, Span What, int64_t Start, int64_t End);
 
 /// Why a loop that was meant for a device ran on the CPU.
 void recordFallback(Account &A, std::string_view Reason);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <set>
 #include <unistd.h>
 
 #include "trace/Log.h"
@@ -58,6 +59,24 @@ const char *unitOf(Activity What) {
   return What == Activity::Upload || What == Activity::Download ? "bytes" : "work_items";
 }
 
+/// A thread's further tracks get numbers beyond those of all `Threads`.
+void writeSlices(const Track &Own, const Log &Thread, uint64_t Threads) {
+  const std::string Name = "thread " + std::to_string(Own.Number);
+  Own.name("thread_name", Name);
+  for (const Event &E : Thread.Runs.Kept)
+    if (E.Kind < PlaceNames.size())
+      Own.slice(E, PlaceNames[E.Kind], "iterations");
+    else
+      Own.slice(E, SpanNames[E.Kind - PlaceNames.size()], nullptr);
+  std::set<uint8_t> Named{0};
+  for (const Event &E : Thread.Activities.Kept) {
+    const Track On{Own.Out, Own.Origin, Own.Process, Own.Number + (E.Track * Threads)};
+    if (Named.insert(E.Track).second)
+      On.name("thread_name", Name + ", channel " + std::to_string(E.Track));
+    On.slice(E, ActivityNames[E.Kind], unitOf(static_cast<Activity>(E.Kind)));
+  }
+}
+
 } // namespace
 
 void writeTrace(JsonWriter &Out, const Recording &All) {
@@ -67,11 +86,7 @@ void writeTrace(JsonWriter &Out, const Recording &All) {
   uint64_t DroppedRuns = 0, DroppedActivities = 0;
   for (const Log &Thread : All.Logs) {
     ++On.Number;
-    On.name("thread_name", "thread " + std::to_string(On.Number));
-    for (const Event &E : Thread.Runs.Kept)
-      On.slice(E, PlaceNames[E.Kind], "iterations");
-    for (const Event &E : Thread.Activities.Kept)
-      On.slice(E, ActivityNames[E.Kind], unitOf(static_cast<Activity>(E.Kind)));
+    writeSlices(On, Thread, All.Logs.size());
     On.markDropped(Thread.Runs, "runs");
     On.markDropped(Thread.Activities, "device activities");
     DroppedRuns += Thread.Runs.Dropped;

@@ -3,11 +3,11 @@
 // RUN: %clang -O2 -fopenmp %s -o %t.clang
 // DEFINE: %{run} = WEFT_PLACE=device WEFT_MEMORY=copy WEFT_STATS=%t.json %t
 // DEFINE: %{totals} = %python %S/Inputs/totals.py %t.json
-// RUN: for form in 0 1 2 3 4 5 6; do %t.clang $form > %t.expected; \
-// RUN:   %on-pocl OMP_NUM_THREADS=1 %{run} $form | diff - %t.expected; \
-// RUN:   %{totals} | FileCheck %s --check-prefix=ONCE; \
-// RUN:   %on-pocl OMP_NUM_THREADS=3 %{run} $form | diff - %t.expected; \
-// RUN:   %{totals} | FileCheck %s --check-prefix=SHARES; done
+// RUN: for form in 0 1 2 3 4 5 6; do %t.clang $form > %t.expected || exit 1; \
+// RUN:   %on-pocl OMP_NUM_THREADS=1 %{run} $form | diff - %t.expected || exit 1; \
+// RUN:   %{totals} | FileCheck %s --check-prefix=ONCE || exit 1; \
+// RUN:   %on-pocl OMP_NUM_THREADS=3 %{run} $form | diff - %t.expected || exit 1; \
+// RUN:   %{totals} | FileCheck %s --check-prefix=SHARES || exit 1; done
 // ONCE: on_host=0 launches={{[12]}}000 uploads=1 downloads=1
 // Each thread sends the pages that it is the first to need.
 // SHARES: on_host=0 launches={{[1-6]}}000 uploads={{[1-6]}} downloads={{[1-2]$}}
@@ -17,6 +17,8 @@
 enum { Steps = 1000 };
 
 KERNEL void in_place(int n, double *x) {
+  // A loop that has lanes of its own is no stay.
+#pragma clang loop vectorize(disable)
   for (int t = 0; t < Steps; t++)
     for (int i = 0; i < n; i++)
       x[i] = x[i] * 0.999 + t;
@@ -73,9 +75,10 @@ double elapsed;
 
 KERNEL void copying_back(int n, double *x, double *y) {
   for (int t = 0; t < Steps; t++) {
+    const double now = elapsed;
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
-      y[i] = 0.5 * x[i] + 0.25 * (x[i == 0 ? n - 1 : i - 1] + x[(i + 1) % n]) + elapsed;
+      y[i] = 0.5 * x[i] + 0.25 * (x[i == 0 ? n - 1 : i - 1] + x[(i + 1) % n]) + now;
     memcpy(x, y, n * sizeof *x);
     elapsed += 0.125;
     if (t % 400 == 0) {

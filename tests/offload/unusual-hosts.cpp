@@ -4,8 +4,8 @@
 // RUN: %weftcxx -O2 --weft-offload --weft-force %s -o %t
 // RUN: rm -rf %t.cache
 // RUN: for on in "%on-cuda" "%on-pocl POCL_CACHE_DIR=%t.cache"; do \
-// RUN:   eval $on WEFT_CACHE=%t.cache WEFT_PLACE=device WEFT_STATS=%t.json %t | diff - %t.expected; \
-// RUN:   grep '"iterations": {"scalar": 0, "lanes": 0, "device": 777' %t.json; \
+// RUN:   eval $on WEFT_CACHE=%t.cache WEFT_PLACE=device WEFT_STATS=%t.json %t | diff - %t.expected || exit 1; \
+// RUN:   grep '"iterations": {"scalar": 0, "lanes": 0, "device": 777' %t.json || exit 1; \
 // RUN: done
 // RUN: %weftcxx -O2 --weft-offload --weft-force -DLEAVE %s -o %t
 // RUN: %on-pocl WEFT_PLACE=device timeout -s KILL 60 %t | diff - %t.expected

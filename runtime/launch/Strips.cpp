@@ -1,0 +1,123 @@
+#include "launch/Strips.h"
+
+#include <utility>
+
+#include "LargeStack.h"
+#include "launch/Flight.h"
+#include "launch/Launch.h"
+#include "launch/Pending.h"
+
+namespace weft::runtime {
+namespace {
+
+/// With this many, all but an eighth of the shorter stage is hidden.
+constexpr int64_t MaxStrips = 8;
+
+class Strips : Flight {
+public:
+  Strips(const VisitState &V, const Request &Wanted, int64_t Count)
+      : Flight(V, Wanted), Owner(&V), Length((Points + Count - 1) / Count) {
+    for (unsigned Number = 0; Number < Code.Regions; ++Number)
+      if ((Code.RegionList[Number].Flags & abi::IsWritten) != 0)
+        Outputs.push_back({Wanted.Regions[Number].Low, Code.RegionList[Number].Step});
+    Parts.resize(Outputs.size());
+  }
+
+  void begin() {
+    makeWayFor(*this);
+    // The host works on the same arrays meanwhile, which mapped memory does not allow.
+    IsFlying = send(MaxPending, /*WritesInPlace=*/Memory == Sharing::System) && takeOff(0, Length);
+  }
+
+  std::optional<Progress> next() {
+    recordHostStage();
+    const int64_t End = std::min(Done + Length, Points);
+    for (size_t Each = 0; Each < Outputs.size(); ++Each) {
+      const auto [Low, Step] = Outputs[Each];
+      Parts[Each] = {Low + (Done * Step), Low + (End * Step)};
+    }
+    std::ranges::sort(Parts, {}, &Range::Low);
+    if (!std::exchange(IsFlying, false) || !land(Parts))
+      return std::nullopt;
+    const Progress Result{Done = End, errorCode()};
+    IsFlying = Done < Points && takeOff(Done, std::min(Length, Points - Done));
+    HostStart = Site.Figures ? now() : 0;
+    return Result;
+  }
+
+  void end() {
+    recordHostStage();
+    if (IsFlying)
+      discard();
+  }
+
+  const VisitState *const Owner;
+
+private:
+  void recordHostStage() {
+    if (HostStart != 0)
+      recordSpan(*Site.Figures, Span::Ordered, std::exchange(HostStart, 0), now());
+  }
+
+  struct Output {
+    uint64_t Low, Step;
+  };
+
+  const int64_t Length;
+  std::pmr::vector<Output> Outputs{&Arena};
+  std::pmr::vector<Range> Parts{&Arena};
+  int64_t Done = 0, HostStart = 0;
+  bool IsFlying = false;
+};
+
+/// Owned. A loop that the ordered stage calls meanwhile runs as one strip.
+thread_local Strips *Current; // NOLINT(*-non-const-global-variables)
+
+bool writesInSteps(const abi::Kernel &Code, const Request &Wanted) {
+  for (unsigned Number = 0; Number < Code.Regions; ++Number)
+    if (const abi::Region &Kind = Code.RegionList[Number];
+        (Kind.Flags & abi::IsWritten) != 0 &&
+        (Kind.Step == 0 ||
+         sizeOf(Wanted.Regions[Number]) != Kind.Step * static_cast<uint64_t>(Wanted.Points)))
+      return false;
+  return true;
+}
+
+} // namespace
+
+std::optional<Progress> firstStrip(VisitState &V, const Request &Wanted, int64_t Shortest) {
+  const int64_t Count = std::min(Wanted.Points / Shortest, MaxStrips);
+  if (Count < 2 || Current || !writesInSteps(*V.Of->Record.Code, Wanted)) {
+    const std::optional<Outcome> Whole = launch(V, Wanted);
+    return Whole ? std::optional(Progress{Wanted.Points, Whole->Errno}) : std::nullopt;
+  }
+  if (!passesAudition(V, Wanted))
+    return std::nullopt;
+  onLargeStack([&] {
+    try {
+      auto New = std::make_unique<Strips>(V, Wanted, Count);
+      New->begin();
+      Current = New.release();
+    } catch (const std::exception &Error) {
+      V.Of->fallBack(Error.what());
+    }
+  });
+  return Current ? nextStrip() : std::nullopt;
+}
+
+std::optional<Progress> nextStrip() {
+  std::optional<Progress> Result;
+  onLargeStack([&] {
+    Result = Current->next();
+    if (!Result)
+      delete std::exchange(Current, nullptr);
+  });
+  return Result;
+}
+
+void endStrips(const VisitState &V) {
+  if (Current && Current->Owner == &V)
+    onLargeStack([] { std::unique_ptr<Strips>(std::exchange(Current, nullptr))->end(); });
+}
+
+} // namespace weft::runtime
