@@ -269,6 +269,9 @@ void Explorer::publish(unsigned ClassNumber, double Size) {
   int Rarity = 0;
   if (Class.samples() >= 2) {
     Rarity = std::clamp(std::ilogb(SampleInterval / (Class.rate() * Size)), 0, MaxRarity);
+    // A timed launch has to wait for its kernel.
+    if (Class.leader() >= FirstDevice && Site.has(abi::MayNotWait))
+      Rarity = std::max(Rarity, 3);
     // Every store takes the line from all threads, so noise must not cause one.
     if (Old.Rarity > 0 && Rarity > 0 && std::abs(Rarity - Old.Rarity) <= 1)
       Rarity = Old.Rarity;
