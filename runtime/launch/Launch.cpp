@@ -198,8 +198,7 @@ private:
 
 std::optional<Outcome> launch(VisitState &V, const Request &Wanted) {
   std::optional<Outcome> Result;
-  const auto Work = [&] { Result = Launcher(V, Wanted).run(); };
-  onLargeStack(std::cref(Work));
+  onLargeStack([&] { Result = Launcher(V, Wanted).run(); });
   return Result;
 }
 

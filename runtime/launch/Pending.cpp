@@ -3,15 +3,15 @@
 #include <utility>
 
 #include "LargeStack.h"
-#include "launch/Flight.h"
+#include "launch/Detached.h"
 #include "memory/Stay.h"
 
 namespace weft::runtime {
 namespace {
 
-struct Pending : Flight {
+struct Pending : Detached {
   Pending(const VisitState &V, const Request &Wanted, abi::Redo OnHost, uint32_t Tag)
-      : Flight(V, Wanted), OnHost(OnHost), Tag(Tag),
+      : Detached(V, Wanted), OnHost(OnHost), Tag(Tag),
         Inputs(Wanted.Scalars, Wanted.Scalars + Code.Scalars, &Arena), VisitStart(V.Start) {}
 
   const abi::Redo OnHost;
@@ -67,7 +67,7 @@ unsigned makeWayFor(Job &Next) {
 
 bool startPending(VisitState &V, const Request &Wanted, abi::Redo OnHost, uint32_t Tag) {
   bool HasStarted = false;
-  const auto Work = [&] {
+  onLargeStack([&] {
     try {
       auto New = std::make_unique<Pending>(V, Wanted, OnHost, Tag);
       const unsigned Number = makeWayFor(*New);
@@ -81,8 +81,7 @@ bool startPending(VisitState &V, const Request &Wanted, abi::Redo OnHost, uint32
     } catch (const std::exception &Error) {
       V.Of->fallBack(Error.what());
     }
-  };
-  onLargeStack(std::cref(Work));
+  });
   return HasStarted;
 }
 

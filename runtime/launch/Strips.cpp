@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "LargeStack.h"
-#include "launch/Flight.h"
+#include "launch/Detached.h"
 #include "launch/Launch.h"
 #include "launch/Pending.h"
 
@@ -13,10 +13,10 @@ namespace {
 /// With this many, all but an eighth of the shorter stage is hidden.
 constexpr int64_t MaxStrips = 8;
 
-class Strips : Flight {
+class Strips : Detached {
 public:
   Strips(const VisitState &V, const Request &Wanted, int64_t Count)
-      : Flight(V, Wanted), Owner(&V), Length((Points + Count - 1) / Count) {
+      : Detached(V, Wanted), Owner(&V), Length((Points + Count - 1) / Count) {
     for (unsigned Number = 0; Number < Code.Regions; ++Number)
       if ((Code.RegionList[Number].Flags & abi::IsWritten) != 0)
         Outputs.push_back({Wanted.Regions[Number].Low, Code.RegionList[Number].Step});

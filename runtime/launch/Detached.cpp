@@ -1,8 +1,8 @@
-#include "launch/Flight.h"
+#include "launch/Detached.h"
 
 namespace weft::runtime {
 
-bool Flight::attempt(auto Work) {
+bool Detached::attempt(auto Work) {
   try {
     Work();
     return true;
@@ -14,7 +14,7 @@ bool Flight::attempt(auto Work) {
   }
 }
 
-bool Flight::send(unsigned Number, bool WritesInPlace) {
+bool Detached::send(unsigned Number, bool WritesInPlace) {
   Track = Number + 1;
   return attempt([&] {
     Way = &Channel::to(Target, Number);
@@ -26,7 +26,7 @@ bool Flight::send(unsigned Number, bool WritesInPlace) {
 }
 
 // Downloads are left for land(), since a queue may have to wait for the kernel to take one.
-bool Flight::takeOff(int64_t First, int64_t Count) {
+bool Detached::takeOff(int64_t First, int64_t Count) {
   return attempt([&] {
     Commands->select(First, Count);
     start(*Commands, Data->keepsInputs(), Activity::Kernel);
@@ -34,7 +34,7 @@ bool Flight::takeOff(int64_t First, int64_t Count) {
   });
 }
 
-bool Flight::land(std::span<const Range> Parts) {
+bool Detached::land(std::span<const Range> Parts) {
   return attempt([&] {
     if (!Parts.empty())
       Data->expectOnly(Parts);
@@ -44,7 +44,7 @@ bool Flight::land(std::span<const Range> Parts) {
   });
 }
 
-void Flight::discard() {
+void Detached::discard() {
   HasInputs = true;
   attempt([&] { finish(*Commands, nullptr); });
 }

@@ -6,7 +6,7 @@
 
 namespace weft::runtime {
 
-class Flight : public Job {
+class Detached : public Job {
 public:
   using Job::Job;
 
