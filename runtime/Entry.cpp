@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "Nesting.h"
 #include "Settings.h"
 #include "device/Registry.h"
 #include "launch/Disjoint.h"
@@ -16,24 +17,15 @@
 namespace weft::runtime {
 namespace {
 
-/// A call from generated code. One may come in the midst of another, from the program's own
-/// allocator or signal handler; its loop stays on the CPU.
-class Call {
+/// A call from generated code.
+class Call : public Nesting {
 public:
-  Call() { ++Depth; }
+  Call() = default;
   Call(const Call &) = delete;
   Call &operator=(const Call &) = delete;
-  ~Call() {
-    --Depth;
-    errno = Errno;
-  }
-
-  [[nodiscard]] static bool isNested() { return Depth > 1; }
+  ~Call() { errno = Errno; }
 
   int Errno = errno;
-
-private:
-  static inline thread_local unsigned Depth = 0;
 };
 
 void allowStays(abi::Module &M) {

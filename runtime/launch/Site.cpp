@@ -20,7 +20,7 @@ bool SiteState::areOpen() const { return areDevicesOpen(); }
 
 unsigned SiteState::count() {
   if (!areDevicesOpen())
-    onLargeStack(chosenDevices);
+    onLargeStack([] { chosenDevices(); });
   return chosenDevices().size();
 }
 

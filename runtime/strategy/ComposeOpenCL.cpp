@@ -56,8 +56,10 @@ chosen:
 constexpr const char *Dispatcher = R"(
 #if __OPENCL_C_VERSION__ < 300 || defined(__opencl_c_atomic_scope_all_devices)
 #define SCOPE memory_scope_all_svm_devices
-#else
+#elif defined(__x86_64__) || defined(__aarch64__)
 #define SCOPE memory_scope_device
+#else
+#error its atomics do not synchronize with the host
 #endif
 #define FLAG(address) ((volatile global atomic_uint *)(address))
 #define READ(address) atomic_load_explicit(FLAG(address), memory_order_acquire, SCOPE)

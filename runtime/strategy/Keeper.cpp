@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "Nesting.h"
 #include "device/HostState.h"
 #include "device/Registry.h"
 #include "strategy/Waiting.h"
@@ -95,13 +96,26 @@ void Keeper::watch(Residence &Tenant) {
   }
 }
 
+/// Its jobs count as started, so a driver that is short of memory for a moment gets more chances.
+void Keeper::start(Residence &Tenant) {
+  for (auto Pause = Tick;; Pause *= 2) {
+    try {
+      return Tenant.start(*Commands);
+    } catch (const DeviceError &) {
+      if (Pause > 256 * Tick)
+        throw;
+    }
+    std::this_thread::sleep_for(Pause);
+  }
+}
+
 void Keeper::serve(Residence &Tenant) {
   waitUntil([&] { return !Target.Entrance.isKnockedAt(); });
   const std::unique_lock Hold = Target.Entrance.hold();
   IsServing = Tenant.IsServed = true;
   try {
     Tenant.tellToLeave(false);
-    Tenant.start(*Commands);
+    start(Tenant);
     watch(Tenant);
     Tenant.tellToLeave();
     Commands->wait();
@@ -113,6 +127,7 @@ void Keeper::serve(Residence &Tenant) {
 }
 
 void Keeper::work() {
+  const Nesting Always;
   while (true)
     serve(nextWithJobs());
 }

@@ -25,6 +25,7 @@ private:
   [[noreturn]] void work();
   Residence &nextWithJobs();
   void serve(Residence &Tenant);
+  void start(Residence &Tenant);
   void watch(Residence &Tenant);
   static void close();
 

@@ -1,9 +1,10 @@
 #include "strategy/Proxy.h"
 
 #include <algorithm>
-#include <utility>
 #include <map>
+#include <utility>
 
+#include "Nesting.h"
 #include "device/HostState.h"
 #include "strategy/Waiting.h"
 
@@ -118,6 +119,7 @@ void Proxy::issue(std::span<Request *const> Together) {
 }
 
 void Proxy::work() {
+  const Nesting Always;
   while (true)
     for (std::vector<Request *> Waiting = takeRequests(); !Waiting.empty();) {
       Mergeable &Kernel = Waiting.front()->Kernel;

@@ -134,7 +134,6 @@ void Residence::start(Queue &Commands) {
                                 {.Value = Groups},
                                 {.Value = Target.info().IsCpu ? PatienceOfCpu : PatienceOfGpu}};
   Commands.run(*Code, uint64_t{Groups} * GroupSize, Arguments);
-  Commands.flush();
 }
 
 void Residence::tellToLeave(bool Must) {

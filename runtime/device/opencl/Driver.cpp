@@ -151,9 +151,7 @@ public:
              .Lock = lockFor(Info),
              .Memory = Info.Memory,
              .WidensAlone = isPoclOnCpu(Info),
-             .SharedBytes = Info.ResidentGroups == 0 ? 0
-                            : Info.IsCpu             ? UINT64_MAX
-                                                     : NearBytes} {}
+             .SharesAll = Info.ResidentGroups != 0 && Info.IsCpu} {}
 
   [[nodiscard]] const DeviceInfo &info() const override { return Info; }
 
@@ -192,7 +190,11 @@ public:
   std::unique_ptr<Buffer> newMailboxes(uint64_t Bytes) override {
     const SetupScope Scope;
     makeContext();
-    return allocateShared(Home, Bytes);
+    std::unique_ptr<Buffer> Made =
+        Home.SharesAll || Home.Near ? allocateShared(Home, Bytes) : nullptr;
+    if (!Made)
+      check("clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    return Made;
   }
 
 private:
@@ -212,6 +214,9 @@ private:
     check("clCreateContext", Code);
     if (Info.Memory == Sharing::Mapped)
       Home.MapAlignment = findMapAlignment(Home, Info.IsCpu);
+    if (Info.ResidentGroups != 0 && !Info.IsCpu)
+      if (const Buffer *Whole = allocateShared(Home, Arena::Bytes).release())
+        Home.Near = new Arena(Whole->View);
     Home.IsAtHome = Info.IsCpu && Info.ResidentGroups != 0 && Home.MapAlignment == 1;
   }
 

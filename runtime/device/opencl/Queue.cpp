@@ -25,7 +25,10 @@ struct Memory final : Buffer {
     if (!View || isForkedChild())
       return;
     const Turn Mine(Owner->Lock);
-    Cl.SVMFree(Owner->Handle, View);
+    if (Owner->Near)
+      Owner->Near->giveBack(View, Bytes);
+    else
+      Cl.SVMFree(Owner->Handle, View);
   }
 
   /// Null for memory that kernels address directly, and until a command needs it if `IsLazy`.
@@ -58,8 +61,9 @@ public:
   }
 
   std::unique_ptr<Buffer> allocate(uint64_t Bytes) override {
-    if (Home.SharedBytes != 0 && Bytes <= Home.SharedBytes)
-      return allocateShared(Home, Bytes);
+    if (Home.SharesAll || (Home.Near && Bytes <= NearBytes))
+      if (std::unique_ptr<Buffer> Shared = allocateShared(Home, Bytes))
+        return Shared;
     auto Result = std::make_unique<Memory>();
     Result->Bytes = std::max<uint64_t>(Bytes, 1);
     check("clCreateBuffer", create(*Result));
@@ -324,10 +328,12 @@ std::unique_ptr<Buffer> allocateShared(const Context &Home, uint64_t Bytes) {
   auto Result = std::make_unique<Memory>();
   const Turn Mine(Home.Lock);
   Result->Owner = &Home;
+  Result->Bytes = std::max<uint64_t>(Bytes, 1);
   Result->Host = Result->View =
-      static_cast<char *>(Cl.SVMAlloc(Home.Handle, Flags, std::max<uint64_t>(Bytes, 1), 0));
+      Home.Near ? Home.Near->take(Result->Bytes)
+                : static_cast<char *>(Cl.SVMAlloc(Home.Handle, Flags, Result->Bytes, 0));
   if (!Result->View)
-    check("clSVMAlloc", CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    return nullptr;
   Result->Address = reinterpret_cast<uintptr_t>(Result->View);
   return Result;
 }

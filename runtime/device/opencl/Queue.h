@@ -6,6 +6,7 @@
 #include <shared_mutex>
 
 #include "device/opencl/Api.h"
+#include "device/opencl/Arena.h"
 
 namespace weft::runtime::opencl {
 
@@ -19,8 +20,9 @@ struct Context {
   /// PoCL loads a kernel anew for each launch that is wider than all before. It then books the end
   /// of launches under way to the wrong copy, and aborts.
   bool WidensAlone = false;
-  /// Buffers up to this size are fine-grained shared virtual memory; 0 if it has none.
-  uint64_t SharedBytes = 0;
+  /// Whether buffers are fine-grained shared virtual memory: all, or small ones from an arena.
+  bool SharesAll = false;
+  Arena *Near = nullptr;
   /// Whether it is a CPU that can have a resident kernel, and works on host memory in place.
   bool IsAtHome = false;
 };
@@ -42,7 +44,8 @@ struct BuiltProgram final : Program {
 
 std::unique_ptr<Queue> makeQueue(const Context &Home);
 
-/// Fine-grained shared virtual memory, with atomics. Throws if there is none.
+/// Fine-grained shared virtual memory, with atomics, from the arena if there is one. Null if it is
+/// full.
 std::unique_ptr<Buffer> allocateShared(const Context &Home, uint64_t Bytes);
 
 /// Tries out what Context::MapAlignment is.

@@ -36,6 +36,11 @@ static void *work(void *count) {
   return NULL;
 }
 
+static void *work_while_cancelled(void *unused) {
+  pthread_cancel(pthread_self());
+  return work((void *)50);
+}
+
 static pthread_t threads[MOST];
 static void start(int count, long launches) {
   for (int t = 0; t < count; t++)
@@ -95,6 +100,11 @@ int main(int argc, char **argv) {
     const long slept = sleeps();
     usleep(500000);
     require(clock() - before < CLOCKS_PER_SEC / 100 && sleeps() - slept < 5, "a thread is at work");
+  } else if (strcmp(mode, "cancel") == 0) {
+    void *result = PTHREAD_CANCELED;
+    pthread_create(&threads[0], NULL, work_while_cancelled, NULL);
+    pthread_join(threads[0], &result);
+    require(result == NULL, "a loop is no point of cancellation");
   } else if (strcmp(mode, "brief") == 0) {
     for (int round = 0; round < 20; round++)
       start(3, 1), join(3);
