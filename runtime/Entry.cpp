@@ -230,6 +230,7 @@ constexpr abi::Calls Version1{enter,        leave,      scratch,     checkDisjoi
 extern "C" __attribute__((visibility("default"))) void weftRegister(weft::abi::Module *M) noexcept {
   using namespace weft;
   using namespace weft::runtime;
+  const Nesting Inside;
   if (M->Version != abi::AbiVersion) {
     explain("an object needs a newer libweft.so.1, so its loops stay on the CPU");
     return;

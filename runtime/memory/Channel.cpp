@@ -4,6 +4,7 @@
 #include <mutex>
 #include <pthread.h>
 
+#include "Nesting.h"
 #include "Settings.h"
 #include "device/Registry.h"
 #include "placement/Placement.h"
@@ -37,6 +38,7 @@ public:
 
 private:
   static void leave(void *Own) {
+    const Nesting Inside;
     if (isForkedChild())
       return;
     const std::scoped_lock Hold(only().Lock);

@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "Nesting.h"
+
 namespace weft::runtime {
 namespace {
 
@@ -55,7 +57,10 @@ Environment &Environment::ofProcess() {
   [[maybe_unused]] static const bool IsMade = [] {
     Only = new Environment(settings(), now);
     pthread_atfork(nullptr, nullptr, [] { Only->IsForked = true; });
-    return std::atexit([] { Only->save(); }) == 0;
+    return std::atexit([] {
+             const Nesting Inside;
+             Only->save();
+           }) == 0;
   }();
   return *Only;
 }

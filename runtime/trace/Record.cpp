@@ -15,6 +15,7 @@
 #include <unistd.h>
 #include <utility>
 
+#include "Nesting.h"
 #include "Settings.h"
 #include "device/Registry.h"
 #include "placement/Placement.h"
@@ -162,6 +163,7 @@ void writeFile(const char *Variable, const std::string &Path, const Recording &A
 }
 
 void writeFiles() {
+  const Nesting Inside;
   if (isForkedChild())
     return;
   Recorder &R = recorder();
