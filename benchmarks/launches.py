@@ -47,7 +47,9 @@ def rate(program: Path, name: str, shape: tuple[int, int], options: argparse.Nam
     return float(done.stdout)
 
 
-def measure(programs: dict[str, Path], shape: tuple[int, int], options: argparse.Namespace) -> Rates:
+def measure(
+    programs: dict[str, Path], shape: tuple[int, int], options: argparse.Namespace
+) -> Rates:
     best = dict.fromkeys(programs, 0.0)
     for _ in range(options.runs):
         for name, program in programs.items():
