@@ -1,4 +1,4 @@
-"""Prints which kinds of slices of a WEFT_TRACE file overlap a kernel that has a track of its own."""
+"""Prints the slices of a WEFT_TRACE file that overlap a kernel on a track of its own."""
 
 import itertools
 import json
@@ -30,4 +30,5 @@ pairs = {
     and other["cat"] in ("kernel", "scalar", "lanes", "ordered")
     and meet(kernel, other)
 }
-print(*sorted(pairs), f"{len(kernels)} kernels on {len({k['tid'] for k in kernels})} tracks", sep="\n")
+used = {kernel["tid"] for kernel in kernels}
+print(*sorted(pairs), f"{len(kernels)} kernels on {len(used)} tracks", sep="\n")
