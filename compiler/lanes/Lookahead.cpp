@@ -55,6 +55,15 @@ public:
   }
 
 private:
+  /// The call's routine may also be one of the user's vector library.
+  [[nodiscard]] std::optional<math::LibmCall> mathOf(CallBase &Call) const {
+    if (!Lanes.Values.of(&Call).isVarying() ||
+        !Lanes.Target.vectorRoutineFor(Call, Lanes.Target.RegisterBits))
+      return vectorMathOf(Lanes, Call);
+    return math::libmCallOf(Call).value_or(
+        math::LibmCall{{}, {&Call}, SmallVector<Value *, 2>(Call.args()), {}});
+  }
+
   /// Also false if the loop has a call that might not return, or might write what the scout reads.
   bool findCalls() {
     constexpr double MaxChance = 0.6;
@@ -66,7 +75,7 @@ private:
         auto *Call = dyn_cast<CallBase>(&I);
         if (!Call || Machine::computesInline(*Call))
           continue;
-        std::optional<math::LibmCall> Math = vectorMathOf(Lanes, *Call);
+        std::optional<math::LibmCall> Math = mathOf(*Call);
         if (!Math)
           return false;
         const Step &S = Lanes.Order.stepOf(*Block);

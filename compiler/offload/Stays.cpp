@@ -23,7 +23,7 @@ public:
       return;
     SmallPtrSet<const BasicBlock *, 32> Covered;
     for (const Loop *L : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-      if (!Covered.contains(L->getHeader()) && (Planned.contains(L->getHeader()) || tryLoop(*L)))
+      if (!Covered.contains(L->getHeader()) && (hasKernel(*L) || tryLoop(*L)))
         Covered.insert_range(L->blocks());
     for (Instruction &I : instructions(F))
       if (forkedRegion(I) && !Covered.contains(I.getParent()))
@@ -34,6 +34,12 @@ public:
 
 private:
   using Variables = SetVector<GlobalVariable *>;
+
+  /// Lanes run before the original loop, and so before a stay in it begins.
+  [[nodiscard]] bool hasKernel(const Loop &L) const {
+    const LoopPlans *Own = Planned.lookup(L.getHeader());
+    return Own && Own->Device;
+  }
 
   /// What in `Host` keeps the data of `Kernels` from staying; null if nothing does.
   const Instruction *obstacleIn(const Closure &Host, const Closure &Kernels, Variables &Provisos) {

@@ -57,11 +57,11 @@ public:
     if (Items == 0)
       return;
     const auto &Ways = static_cast<const Routes &>(Code);
-    const Strategy Which = Ways.choose(Items, Arguments);
+    const Strategy Which = Ways.choose(Items);
     const int64_t Start = Ways.isTimed(Items) ? now() : 0;
     if (Which != Strategy::Queue)
       settle();
-    if (Which == Strategy::Resident) {
+    if (Which == Strategy::Resident && Ways.canReside(Arguments)) {
       Ways.Home.post(Ways.Code, Items, Arguments, Turn, Claims);
       Resident = &Ways.Home;
     } else if (Which == Strategy::Proxy) {
@@ -81,7 +81,7 @@ public:
     const int64_t Start = Launch.Of ? now() : 0;
     settle();
     if (Launch.Of)
-      Launch.Of->report(Launch.Used, Launch.Nanoseconds + (now() - Start));
+      Launch.Of->report(Launch.Chosen, Launch.Nanoseconds + (now() - Start));
   }
 
 private:
@@ -96,7 +96,7 @@ private:
   /// What the thread has spent on a launch so far. What it does until it waits does not count.
   struct Timing {
     const Routes *Of;
-    Strategy Used;
+    Strategy Chosen;
     int64_t Nanoseconds;
   };
 

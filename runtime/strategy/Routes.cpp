@@ -93,7 +93,7 @@ void Routes::advance() const {
   Round = 0;
 }
 
-Strategy Routes::choose(uint64_t Items, std::span<const Argument> Arguments) const {
+Strategy Routes::choose(uint64_t Items) const {
   Strategy Which = Named == Strategy::Auto ? Strategy::Queue : Named;
   if (isTimed(Items)) {
     advance();
@@ -101,17 +101,18 @@ Strategy Routes::choose(uint64_t Items, std::span<const Argument> Arguments) con
   }
   if (Which == Strategy::Proxy && ForProxy.IsWanted)
     buildMerged();
-  const auto IsReachable = [](const Argument &A) { return !A.Memory || A.Memory->Address != 0; };
-  if (Which == Strategy::Resident &&
-      (!Home.isReady() || Keeper::isClosing() || !std::ranges::all_of(Arguments, IsReachable)))
-    return Strategy::Queue;
   return Which;
 }
 
-void Routes::report(Strategy Used, int64_t Nanoseconds) const {
-  // A launch that the resident kernel could not take counts against it.
+bool Routes::canReside(std::span<const Argument> Arguments) const {
+  return Home.isReady() && !Keeper::isClosing() &&
+         std::ranges::all_of(Arguments,
+                             [](const Argument &A) { return !A.Memory || A.Memory->Address != 0; });
+}
+
+void Routes::report(Strategy Chosen, int64_t Nanoseconds) const {
   constexpr int64_t Longest = 1'000'000'000;
-  if (Used == Current.load(std::memory_order_relaxed) || Used == Strategy::Queue)
+  if (Chosen == Current.load(std::memory_order_relaxed))
     Round.fetch_add((uint64_t{1} << TimeBits) + std::min(Nanoseconds, Longest),
                     std::memory_order_relaxed);
 }

@@ -17,10 +17,12 @@ public:
          Strategy Named = settings().Launch);
 
   /// The strategy for the next launch, made ready.
-  [[nodiscard]] Strategy choose(uint64_t Items, std::span<const Argument> Arguments) const;
+  [[nodiscard]] Strategy choose(uint64_t Items) const;
+  /// If not, a launch that was meant for the resident kernel takes the queue.
+  [[nodiscard]] bool canReside(std::span<const Argument> Arguments) const;
   /// Whether `auto` wants to be told what that launch has cost its thread.
   [[nodiscard]] bool isTimed(uint64_t Items) const;
-  void report(Strategy Used, int64_t Nanoseconds) const;
+  void report(Strategy Chosen, int64_t Nanoseconds) const;
 
   const abi::Kernel &Code;
   Residence &Home;

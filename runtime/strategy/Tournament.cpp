@@ -8,7 +8,7 @@ namespace {
 
 /// A launch that takes longer than this many nanoseconds has little to gain.
 constexpr double SmallLaunch = 2e6;
-constexpr double Margin = 0.8;
+constexpr double Margin = 0.8, Memory = 16;
 /// For each nanosecond of a lost trial, the best strategy runs for this many, and twice as many
 /// after each further loss.
 constexpr int64_t Rest = 16;
@@ -36,10 +36,14 @@ void Tournament::judgeTrial(double Mean, int64_t Nanoseconds) {
 
 void Tournament::finishRound(uint64_t Launches, int64_t Nanoseconds, const Price &PriceOf) {
   const double Mean = static_cast<double>(Nanoseconds) / static_cast<double>(Launches);
-  if (Current != Best)
-    return judgeTrial(Mean, Nanoseconds);
-  // One round that was held up should not hand the title to a slower strategy.
-  BestMean = BestMean == 0 ? Mean : std::min(Mean, 2 * BestMean);
+  if (Current != Best) {
+    IsWarm = !IsWarm;
+    if (!IsWarm)
+      judgeTrial(Mean, 2 * Nanoseconds);
+    return;
+  }
+  // A thread that was held up reports all of that in one round.
+  BestMean = BestMean == 0 ? Mean : BestMean + ((Mean - BestMean) / Memory);
   if (Mean > SmallLaunch)
     return;
   Earned += Nanoseconds;

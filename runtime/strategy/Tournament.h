@@ -40,7 +40,10 @@ private:
 
   std::array<Entrant, 4> Entrants;
   Strategy Best = Strategy::Queue, Current = Strategy::Queue;
+  /// Nanoseconds for a launch, over the last few rounds.
   double BestMean = 0;
+  /// Whether a trial has had its first round, which pays for getting under way and does not count.
+  bool IsWarm = false;
   /// The time of all rounds that were no trials, and how much of it has gone into builds.
   int64_t Earned = 0, Spent = 0;
 };

@@ -17,8 +17,6 @@
 enum { Steps = 1000 };
 
 KERNEL void in_place(int n, double *x) {
-  // A loop that has lanes of its own is no stay.
-#pragma clang loop vectorize(disable)
   for (int t = 0; t < Steps; t++)
     for (int i = 0; i < n; i++)
       x[i] = x[i] * 0.999 + t;
