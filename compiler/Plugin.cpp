@@ -33,6 +33,17 @@ struct AttachDirectives : PassInfoMixin<AttachDirectives> {
   }
 };
 
+/// Names that start with "weft." are Weft's own. Clang also gives them to the static variables and
+/// the parallel regions of a C function that is called `weft`.
+struct ReserveNames : PassInfoMixin<ReserveNames> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
+    for (GlobalValue &Symbol : M.global_values())
+      if (Symbol.hasLocalLinkage() && Symbol.getName().starts_with("weft."))
+        Symbol.setName("." + Symbol.getName().str());
+    return PreservedAnalyses::all();
+  }
+};
+
 struct DirectivePrinter : PassInfoMixin<DirectivePrinter> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
     printDirectives(F, Analyses.getResult<LoopAnalysis>(F), errs());
@@ -99,8 +110,11 @@ void addAfterInlining(ModulePassManager &Passes, OptimizationLevel Level,
 
 void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
-    if (Level != OptimizationLevel::O0)
-      Passes.addPass(AttachDirectives());
+    if (Level == OptimizationLevel::O0)
+      return;
+    Passes.addPass(AttachDirectives());
+    if (!Offload.empty())
+      Passes.addPass(ReserveNames());
   });
   // This point is in every compile step, and in the link step of ThinLTO.
   Builder.registerOptimizerEarlyEPCallback(addAfterInlining);
