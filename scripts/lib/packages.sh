@@ -13,6 +13,7 @@ have_package() {
     llvm-22-dev) [[ -e $(llvm_prefix)/include/llvm/Plugins/PassPlugin.h ]] ;;
     libclang-22-dev) [[ -e $(llvm_prefix)/include/clang/Frontend/FrontendPluginRegistry.h ]] ;;
     libomp-22-dev) clang-22 -fopenmp -fsyntax-only -include omp.h -x c /dev/null ;;
+    libclang-rt-22-dev) compgen -G "$(clang-22 -print-resource-dir)/lib/linux/libclang_rt.tsan*" ;;
     llvm-22-tools) [[ -x $(llvm_prefix)/bin/FileCheck && -x $(llvm_prefix)/bin/lit ]] ;;
     lld-22) [[ -x $(llvm_prefix)/bin/ld.lld ]] ;;
     libcli11-dev) clang-22 -E -include CLI/Version.hpp -x c++ /dev/null ;;

@@ -180,8 +180,11 @@ private:
 
   const Memory &memoryOf(const Buffer &Any) const {
     const auto &Own = static_cast<const Memory &>(Any);
+    // PoCL refuses a range that starts in shared virtual memory, as one of whole pages may. Such an
+    // address needs no object.
     if (Own.IsLazy && !Own.Object)
-      check("clCreateBuffer", create(Own));
+      if (const cl_int Code = create(Own); Code != CL_INVALID_BUFFER_SIZE)
+        check("clCreateBuffer", Code);
     return Own;
   }
 

@@ -61,6 +61,22 @@ TEST(Queues, UploadWhatAnEarlierCommandDownloads) {
   EXPECT_EQ(Result, countFrom(13, 4));
 }
 
+TEST(Queues, ShareARangeThatStartsInTheirOwnMemory) {
+  const auto Commands = device().newQueue();
+  const auto Near = Commands->allocate(64), Result = Commands->allocate(64);
+  if (!Near->View || device().info().Memory != Sharing::Mapped)
+    return;
+  const Numbers Data = countFrom(0, 8);
+  Numbers Sums(8);
+  std::ranges::copy(Data, reinterpret_cast<uint64_t *>(Near->View));
+  const auto Shared = Commands->share(Near->View, PageBytes, false);
+  ASSERT_TRUE(Shared);
+  add(*Commands, 8, *Result, *Shared, 5);
+  Commands->download(Sums.data(), *Result, 0, 64);
+  Commands->wait();
+  EXPECT_EQ(Sums, countFrom(5, 8));
+}
+
 TEST(Queues, WidenLaunchesWhileOthersRun) {
   std::vector<std::jthread> Threads;
   for (uint64_t First = 1; First <= 3; ++First)
