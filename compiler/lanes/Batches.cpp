@@ -5,11 +5,12 @@
 #include "lanes/Batches.h"
 
 #include "lanes/Emitter.h"
+#include "support/Markers.h"
 
 namespace weft {
 namespace {
 
-constexpr StringLiteral KindAttribute = "weft-shelf";
+constexpr MarkerFamily Markers("weft.shelf", "weft-shelf");
 constexpr unsigned FirstOperand = 2, WordBits = 64;
 constexpr Align CacheLine = Align::Constant<64>();
 
@@ -187,30 +188,13 @@ CallInst *createShelfOp(IRBuilder<> &Builder, ShelfOp Which, Shelf Where,
                         ArrayRef<Value *> Operands, Type *Result) {
   SmallVector<Value *> Arguments{Builder.getInt32(Where.Number), Builder.getInt32(Where.Length)};
   append_range(Arguments, Operands);
-  const auto Types = map_to_vector(Arguments, [](const Value *V) { return V->getType(); });
-  std::string Name;
-  raw_string_ostream(Name) << "weft.shelf." << static_cast<int>(Which) << '.'
-                           << *(Result ? Result : Types.back());
-  auto *Callee = cast<Function>(
-      Builder.GetInsertBlock()
-          ->getModule()
-          ->getOrInsertFunction(
-              Name, FunctionType::get(Result ? Result : Builder.getVoidTy(), Types, false))
-          .getCallee());
-  Callee->addFnAttr(KindAttribute, std::to_string(static_cast<int>(Which)));
-  Callee->setDoesNotThrow();
-  Callee->setWillReturn();
-  Callee->setMemoryEffects(MemoryEffects::inaccessibleMemOnly(
-      Which == ShelfOp::Get ? ModRefInfo::Ref : ModRefInfo::ModRef));
-  return Builder.CreateCall(Callee, Arguments);
+  const ModRefInfo Use = Which == ShelfOp::Get ? ModRefInfo::Ref : ModRefInfo::ModRef;
+  return Markers.create(Builder, static_cast<unsigned>(Which),
+                        *(Result ? Result : Arguments.back()->getType()), Result, Arguments,
+                        MemoryEffects::inaccessibleMemOnly(Use));
 }
 
-std::optional<ShelfOp> shelfOpOf(const Value &V) {
-  const Function *Callee = isa<CallInst>(V) ? cast<CallInst>(V).getCalledFunction() : nullptr;
-  if (!Callee || !Callee->hasFnAttribute(KindAttribute))
-    return std::nullopt;
-  return static_cast<ShelfOp>(Callee->getFnAttributeAsParsedInteger(KindAttribute));
-}
+std::optional<ShelfOp> shelfOpOf(const Value &V) { return Markers.kindOf<ShelfOp>(V); }
 
 Shelf shelfOf(const Instruction &Op) {
   auto Constant = [&](unsigned Position) {
