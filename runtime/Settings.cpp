@@ -8,8 +8,6 @@
 namespace weft::runtime {
 namespace {
 
-constexpr int WrongUsage = 2;
-
 /// A program that runs with raised privileges takes no file names from its caller.
 std::string variable(const char *Name) {
   const char *Value = secure_getenv(Name);
@@ -78,7 +76,7 @@ Settings readSettings() {
   Settings S;
   S.Forced = static_cast<abi::Place>(oneOf("WEFT_PLACE", {"auto", "scalar", "lanes", "device"}));
   S.Devices = deviceIds();
-  S.Launch = static_cast<Strategy>(oneOf("WEFT_LAUNCH", {"auto", "queue", "proxy", "resident"}));
+  S.Launch = static_cast<Strategy>(oneOf("WEFT_LAUNCH", StrategyNames));
   S.AlwaysCopies = oneOf("WEFT_MEMORY", {"auto", "copy"}) == 1;
   S.StatsFile = absolutePath("WEFT_STATS");
   S.TraceFile = absolutePath("WEFT_TRACE");

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ namespace weft::runtime {
 
 /// How kernels get to a device.
 enum class Strategy : uint8_t { Auto, Queue, Proxy, Resident };
+inline constexpr std::initializer_list<const char *> StrategyNames{"auto", "queue", "proxy",
+                                                                   "resident"};
 
 struct Settings {
   /// `WEFT_PLACE`; Unset stands for `auto`.
@@ -35,6 +38,9 @@ struct Settings {
 
 /// Reads the environment on the first call, and stops the program if a value is wrong.
 const Settings &settings();
+
+/// The exit status for a setting that cannot be followed.
+constexpr int WrongUsage = 2;
 
 /// Prints "weft: " and the message, flushes the program's output, and exits with `Status`.
 [[noreturn]] void stop(std::string_view Message, int Status = 1);

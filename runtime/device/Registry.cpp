@@ -14,8 +14,6 @@ namespace {
 
 using DeviceList = std::vector<Device *>;
 
-constexpr int WrongUsage = 2;
-
 std::atomic<bool> IsChild, AreOpen, AreRenounced;
 
 // A child must see this before it meets any lock or half-made static of the parent's threads.

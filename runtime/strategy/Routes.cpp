@@ -8,7 +8,6 @@
 namespace weft::runtime {
 namespace {
 
-constexpr int WrongUsage = 2;
 /// Beyond this many work-items, `auto` leaves a launch to the thread's own queue.
 constexpr uint64_t SmallItems = 1 << 14;
 constexpr unsigned TimeBits = 48;
@@ -16,9 +15,7 @@ constexpr unsigned TimeBits = 48;
 /// OpenCL promises room for 128 words of arguments.
 unsigned roomFor(unsigned Parameters) { return std::min(128 / (Parameters + 1), 8U); }
 
-const char *nameOf(Strategy Which) {
-  return Which == Strategy::Resident ? "resident" : Which == Strategy::Proxy ? "proxy" : "queue";
-}
+const char *nameOf(Strategy Which) { return std::data(StrategyNames)[static_cast<size_t>(Which)]; }
 
 } // namespace
 

@@ -24,7 +24,6 @@
 namespace weft::runtime {
 namespace {
 
-constexpr int WrongUsage = 2;
 constexpr int64_t EventsAtOnce = 64;
 /// Its position in PlaceNames.
 constexpr uint8_t OnDevice = 2;
