@@ -128,4 +128,25 @@ Cpus threadMask() {
   return Mask;
 }
 
+void setThreadMask(const Cpus &Mask) {
+  const int Errno = errno;
+  std::array<cpu_set_t, Cpus().size() / CPU_SETSIZE> Allowed{};
+  for (size_t Cpu = 0, Left = Mask.count(); Left > 0; ++Cpu)
+    if (Mask.test(Cpu)) {
+      CPU_SET_S(Cpu, sizeof Allowed, Allowed.data());
+      --Left;
+    }
+  sched_setaffinity(0, sizeof Allowed, Allowed.data());
+  errno = Errno;
+}
+
+void moveToAnotherCore() {
+  const Cpus Own = threadMask();
+  const auto Here = static_cast<size_t>(sched_getcpu());
+  if (Own.count() < 2 || Here >= Own.size())
+    return;
+  setThreadMask(Cpus(Own).reset(Here));
+  setThreadMask(Own);
+}
+
 } // namespace weft::runtime

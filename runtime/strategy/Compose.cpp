@@ -59,6 +59,7 @@ std::string filled(std::string Pattern, Mailbox Layout) {
   return filled(std::move(Pattern), {{"slots", to_string(Mailbox::Slots)},
                                      {"done", to_string(Mailbox::Done)},
                                      {"has left", to_string(Mailbox::HasLeft)},
+                                     {"core", to_string(Mailbox::Core)},
                                      {"must leave", to_string(Mailbox::MustLeave)},
                                      {"first slot", to_string(Mailbox::FirstSlot)},
                                      {"slot words", to_string(Layout.SlotWords)},

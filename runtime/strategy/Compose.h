@@ -28,9 +28,10 @@ Composite merge(const abi::Kernel &K, unsigned Launches, const DeviceInfo &For);
 /// have 32 bits and wrap around; what each side writes is in cache lines of its own.
 struct Mailbox {
   static constexpr uint64_t Slots = 32;
-  /// Offsets of the jobs done, and of a flag that the group has left, which the device writes; of a
-  /// flag that it should leave; and of the slots.
-  static constexpr uint64_t Done = 0, HasLeft = 4, MustLeave = 64, FirstSlot = 128;
+  /// Offsets of the jobs done, of a flag that the group has left, and of the host's core that it
+  /// runs on (from 1, or else 0), which the device writes; of a flag that it should leave; and of
+  /// the slots.
+  static constexpr uint64_t Done = 0, HasLeft = 4, Core = 8, MustLeave = 64, FirstSlot = 128;
   /// The words of a slot. Job n is in slot n % Slots, and is there once its ticket is n + 1.
   enum Word : uint8_t { Ticket, Kernel, FirstItem, EndItem, FirstArgument };
 

@@ -66,11 +66,16 @@ constexpr const char *Dispatcher = R"(
 #define WRITE(address, value) atomic_store_explicit(FLAG(address), value, memory_order_release, SCOPE)
 #define MEET() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-// On a CPU, the thread whose job is awaited may itself be waiting for this core.
-void give_way(void) {
+// On a CPU, the thread whose job is awaited may itself be waiting for this core. It is told
+// which core that is, so that it can move.
+void give_way(global uchar *mailbox) {
 #if defined(__x86_64__) && defined(__linux__)
-  long sched_yield = 24;
+  long sched_yield = 24, getcpu = 309;
+  uint core = 0;
   __asm__ volatile("syscall" : "+a"(sched_yield) : : "rcx", "r11", "memory");
+  __asm__ volatile("syscall" : "+a"(getcpu) : "D"(&core), "S"(0L) : "rcx", "r11", "memory");
+  if (READ(mailbox + <core>) != core + 1)
+    WRITE(mailbox + <core>, core + 1);
 #endif
 }
 
@@ -90,7 +95,7 @@ kernel void weft_kernel(global uchar *mailboxes, ulong groups, ulong patience) {
         told = READ(mailbox + <must leave>);
         found = READ(slot) == done + 1;
         if (polls % 2048 == 2047)
-          give_way();
+          give_way(mailbox);
       }
       has_job = found;
       must_leave = told || !found;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sched.h>
 
 #include "Settings.h"
+#include "node/Topology.h"
 #include "strategy/Keeper.h"
 #include "strategy/Waiting.h"
 
@@ -81,6 +83,11 @@ bool Residence::isDone(Claim Job) const {
   return static_cast<int32_t>(Done - Job.Ticket) > 0;
 }
 
+bool Residence::sharesCoreWith(unsigned Group) const {
+  const uint32_t Core = flag(Group, Mailbox::Core).load(std::memory_order_relaxed);
+  return Core != 0 && Core == static_cast<uint32_t>(sched_getcpu() + 1);
+}
+
 uint32_t Residence::postJob(unsigned Group, std::span<const uint64_t> Head,
                             std::span<const Argument> Arguments) {
   // The keeper clears IsServed before it reads the counter, so one of the two sees the other.
@@ -120,8 +127,13 @@ void Residence::post(const abi::Kernel &K, uint64_t Items, std::span<const Argum
 }
 
 void Residence::wait(std::span<const Claim> Claims) {
+  // On the kernel's own core a launch costs two task switches, and a move costs a few launches.
+  constexpr unsigned WorthMoving = 4;
+  thread_local unsigned Crowded = 0;
   for (const Claim Job : Claims) {
-    waitUntil([&] { return isDone(Job) || !isReady(); });
+    if (sharesCoreWith(Job.Group) && ++Crowded % WorthMoving == 0)
+      moveToAnotherCore();
+    waitUntil([&] { return isDone(Job) || !isReady(); }, !sharesCoreWith(Job.Group));
     if (!isDone(Job))
       throw DeviceError(Failure);
   }

@@ -44,6 +44,7 @@ private:
   [[nodiscard]] Composite compose() const;
   [[nodiscard]] std::atomic_ref<uint32_t> flag(unsigned Group, uint64_t Offset) const;
   [[nodiscard]] bool isDone(Claim Job) const;
+  [[nodiscard]] bool sharesCoreWith(unsigned Group) const;
   uint32_t postJob(unsigned Group, std::span<const uint64_t> Head,
                    std::span<const Argument> Arguments);
 

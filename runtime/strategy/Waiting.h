@@ -7,9 +7,9 @@ namespace weft::runtime {
 
 /// Returns once `IsOver()`. Most waits take a microsecond or two, so it spins at first; then it
 /// lets the threads run that share its core, and at last it sleeps.
-template <class Test> void waitUntil(Test IsOver) {
+template <class Test> void waitUntil(Test IsOver, bool MaySpin = true) {
   constexpr unsigned Spins = 128, Yields = 2000;
-  for (unsigned Round = 0; !IsOver(); Round += Round < Spins + Yields ? 1 : 0) {
+  for (unsigned Round = MaySpin ? 0 : Spins; !IsOver(); Round += Round < Spins + Yields ? 1 : 0) {
     if (Round >= Spins + Yields)
       std::this_thread::sleep_for(std::chrono::microseconds(50));
     else if (Round >= Spins)
