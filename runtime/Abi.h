@@ -14,7 +14,7 @@ constexpr const char *LibraryName = "libweft.so.1";
 constexpr const char *RegisterName = "weftRegister";
 constexpr const char *KernelName = "weft_kernel";
 
-enum class Place : uint32_t { Unset, Scalar, Lanes, Device };
+enum class Place : uint32_t { Unset, Scalar, Lanes, Device, Corun };
 
 /// What a kernel needs of a device to compute the host's bits.
 enum Need : uint32_t {

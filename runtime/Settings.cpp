@@ -1,8 +1,10 @@
 #include "Settings.h"
 
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
+#include <memory>
 #include <unistd.h>
 
 namespace weft::runtime {
@@ -51,6 +53,19 @@ std::vector<std::string> deviceIds() {
   return Ids;
 }
 
+std::optional<double> share() {
+  const std::string Value = variable("WEFT_SHARE");
+  if (Value.empty() || Value == "auto")
+    return std::nullopt;
+  unsigned Percent = 0;
+  const char *const End = std::to_address(Value.end());
+  const auto [Stop, Error] = std::from_chars(Value.data(), End, Percent);
+  if (Error != std::errc() || Stop != End || Percent > 100)
+    stop("invalid value '" + Value + "' in WEFT_SHARE; valid values are auto and 0 to 100",
+         WrongUsage);
+  return Percent / 100.0;
+}
+
 /// The program may change its folder before the file is used.
 std::string absolutePath(const char *Name) {
   std::string Path = variable(Name);
@@ -74,7 +89,8 @@ std::string cacheFolder() {
 
 Settings readSettings() {
   Settings S;
-  S.Forced = static_cast<abi::Place>(oneOf("WEFT_PLACE", {"auto", "scalar", "lanes", "device"}));
+  S.Forced =
+      static_cast<abi::Place>(oneOf("WEFT_PLACE", {"auto", "scalar", "lanes", "device", "corun"}));
   S.Devices = deviceIds();
   S.Launch = static_cast<Strategy>(oneOf("WEFT_LAUNCH", StrategyNames));
   S.AlwaysCopies = oneOf("WEFT_MEMORY", {"auto", "copy"}) == 1;
@@ -86,6 +102,11 @@ Settings readSettings() {
       *File = fileOfRank(*File, S.OwnRank->Global);
   S.CacheFolder = cacheFolder();
   S.Verbose = oneOf("WEFT_VERBOSE", {"0", "1"}) == 1;
+  S.Share = share();
+  S.TakesTurns = oneOf("WEFT_CORUN_TURNS", {"0", "1"}) == 1;
+  S.Tunes = oneOf("WEFT_TUNE", {"1", "0"}) == 0;
+  S.CorunLogFolder = absolutePath("WEFT_CORUN_LOG");
+  S.ModelFile = absolutePath("WEFT_MODEL");
   return S;
 }
 

@@ -32,6 +32,14 @@ struct Settings {
   std::string CacheFolder;
   /// `WEFT_VERBOSE=1`.
   bool Verbose = false;
+  /// `WEFT_SHARE`: the first worker's part of a launch that is co-run, from 0 to 1.
+  std::optional<double> Share;
+  /// `WEFT_CORUN_TURNS=1`: the workers of such a launch run one after another.
+  bool TakesTurns = false;
+  /// `WEFT_TUNE`.
+  bool Tunes = true;
+  /// `WEFT_CORUN_LOG` and `WEFT_MODEL`, as absolute paths; empty if unset.
+  std::string CorunLogFolder, ModelFile;
   /// From the variables of an MPI launcher.
   std::optional<Rank> OwnRank;
 };

@@ -22,6 +22,7 @@ int64_t firstMinSize(const SiteFacts &Site, abi::Place Forced) {
   case abi::Place::Lanes:
     return Never;
   case abi::Place::Device:
+  case abi::Place::Corun:
     return Site.HasKernel || (Site.has(abi::HasKernelsInside) && Site.has(abi::HasLanes)) ? 0
                                                                                           : Never;
   case abi::Place::Unset:

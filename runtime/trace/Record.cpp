@@ -213,8 +213,7 @@ Account &accountOf(std::string_view Location) {
 }
 
 void recordRun(Account &A, abi::Place Where, int64_t Iterations, int64_t Start, int64_t End) {
-  const uint8_t Kind =
-      Where == abi::Place::Device ? OnDevice : (Where == abi::Place::Lanes ? 1 : 0);
+  const uint8_t Kind = static_cast<uint8_t>(Where) - static_cast<uint8_t>(abi::Place::Scalar);
   const uint64_t Amount = std::max<int64_t>(Iterations, 0);
   update(A, [&](Log &Own, Tally &T) {
     add({&A, {}, Amount, Start, std::max(Start, End), Kind}, T.Runs[Kind], Own.Runs,
