@@ -11,6 +11,8 @@
 
 namespace weft::runtime {
 
+constexpr int JournalVersion = 1;
+
 /// What one worker did in a launch.
 struct PartRecord {
   /// "lanes" or "opencl:1", and a name for people.
