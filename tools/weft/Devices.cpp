@@ -16,7 +16,6 @@ namespace weft::tool {
 namespace {
 
 using namespace runtime;
-using Json = nlohmann::ordered_json;
 
 constexpr int ReportVersion = 1;
 constexpr uint64_t TransferBytes = 32 << 20;

@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include "Commands.h"
+#include "Signals.h"
 
 namespace weft::tool {
 namespace {
@@ -24,6 +25,7 @@ int run(int Count, char **Arguments) {
   Weft.require_subcommand(0, 1);
   addDevices(Weft);
   addSchemes(Weft, Program);
+  addCorun(Weft, Program);
 
   try {
     Weft.parse(Dashes - Arguments, Arguments);
@@ -37,11 +39,26 @@ int run(int Count, char **Arguments) {
 }
 
 } // namespace
+
+void requireProgram(const CLI::App &Command, const std::vector<std::string> &Program) {
+  const std::vector<std::string> Extras = Command.remaining();
+  if (!Program.empty() && Extras.empty())
+    return;
+  std::string Usage = "[OPTIONS] -- PROGRAM [ARGUMENTS]";
+  for (const CLI::App *Level = &Command; Level; Level = Level->get_parent())
+    Usage = Level->get_name() + " " + Usage;
+  throw CLI::ValidationError(
+      (Extras.empty() ? "no program is named" : "unexpected '" + Extras.front() + "'") +
+      "; usage: " + Usage);
+}
+
 } // namespace weft::tool
 
 int main(int Count, char **Arguments) {
   try {
     return weft::tool::run(Count, Arguments);
+  } catch (const weft::tool::Ending &End) {
+    End.imitate();
   } catch (const std::exception &Error) {
     std::fflush(stdout);
     std::fprintf(stderr, "weft: %s\n", Error.what());

@@ -1,6 +1,5 @@
 #include "Program.h"
 
-#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
@@ -12,6 +11,8 @@
 #include <sys/wait.h>
 #include <system_error>
 #include <unistd.h>
+
+#include "Signals.h"
 
 namespace weft::tool {
 namespace {
@@ -53,7 +54,7 @@ std::vector<char *> pointersTo(std::vector<std::string> &Words) {
 }
 
 pid_t start(std::vector<std::string> Command, std::vector<std::string> Environment,
-            const std::array<std::FILE *, 3> &Streams) {
+            const std::vector<std::FILE *> &Streams) {
   posix_spawn_file_actions_t Actions;
   posix_spawn_file_actions_init(&Actions);
   for (int Number = 0; Number < std::ssize(Streams); ++Number)
@@ -68,6 +69,15 @@ pid_t start(std::vector<std::string> Command, std::vector<std::string> Environme
   if (Error != 0)
     fail("cannot run '" + Command.front() + "'", Error);
   return Child;
+}
+
+int waitFor(pid_t Child, const std::string &Name, rusage *Usage) {
+  const SignalRelay::Receiver Receiving(Child);
+  int Status = 0;
+  while (wait4(Child, &Status, 0, Usage) < 0)
+    if (errno != EINTR)
+      fail("cannot wait for '" + Name + "'");
+  return Status;
 }
 
 size_t hashOf(std::FILE *Output) {
@@ -115,6 +125,17 @@ TemporaryFile::TemporaryFile() : Path(std::filesystem::temp_directory_path() / "
 
 TemporaryFile::~TemporaryFile() { unlink(Path.c_str()); }
 
+TemporaryFolder::TemporaryFolder()
+    : Path(std::filesystem::absolute(std::filesystem::temp_directory_path() / "weft-XXXXXX")) {
+  if (!mkdtemp(Path.data()))
+    fail("cannot make the temporary folder '" + Path + "'");
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code Ignored;
+  std::filesystem::remove_all(Path, Ignored);
+}
+
 Outcome runProgram(const std::vector<std::string> &Command, const Variables &Changes,
                    const std::string &Input) {
   const File In(std::fopen(Input.c_str(), "re"));
@@ -124,17 +145,36 @@ Outcome runProgram(const std::vector<std::string> &Command, const Variables &Cha
 
   const auto Start = std::chrono::steady_clock::now();
   const pid_t Child = start(Command, environmentWith(Changes), {In.get(), Out.get(), Errors.get()});
-  int Status = 0;
   rusage Usage{};
-  while (wait4(Child, &Status, 0, &Usage) < 0)
-    if (errno != EINTR)
-      fail("cannot wait for '" + Command.front() + "'");
+  const int Status = waitFor(Child, Command.front(), &Usage);
   const std::chrono::duration<double> Took = std::chrono::steady_clock::now() - Start;
 
+  SignalRelay::throwIfCaught();
   if (Status != 0)
     throw std::runtime_error(
         describeFailure(Command.front(), Status, Changes, endOf(Errors.get())));
-  return {Took.count(), secondsOf(Usage.ru_utime) + secondsOf(Usage.ru_stime), hashOf(Out.get())};
+  return {Took.count(), secondsOf(Usage.ru_utime) + secondsOf(Usage.ru_stime), hashOf(Out.get()),
+          endOf(Errors.get())};
+}
+
+int runAttached(const std::vector<std::string> &Command, const Variables &Changes) {
+  return waitFor(start(Command, environmentWith(Changes), {}), Command.front(), nullptr);
+}
+
+std::string shellText(const std::vector<std::string> &Command) {
+  std::string Text;
+  for (const std::string &Word : Command) {
+    Text += Text.empty() ? "" : " ";
+    if (!Word.empty() && Word.find_first_of(" \t\n!\"#$&'()*;<>?[\\]^`{|}~") == std::string::npos) {
+      Text += Word;
+      continue;
+    }
+    Text += '\'';
+    for (const char Each : Word)
+      Text += Each == '\'' ? "'\\''" : std::string(1, Each);
+    Text += '\'';
+  }
+  return Text;
 }
 
 } // namespace weft::tool

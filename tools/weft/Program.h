@@ -22,18 +22,41 @@ private:
   std::string Path;
 };
 
+/// Removed, with all in it, when it goes out of scope.
+class TemporaryFolder {
+public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder &) = delete;
+  TemporaryFolder &operator=(const TemporaryFolder &) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::string &path() const { return Path; }
+
+private:
+  std::string Path;
+};
+
 /// Changes to the environment; an empty value removes the variable.
 using Variables = std::map<std::string, std::string>;
 
 struct Outcome {
-  double Seconds, CpuSeconds;
+  double Seconds = 0, CpuSeconds = 0;
   /// Of the standard output.
-  size_t OutputHash;
+  size_t OutputHash = 0;
+  /// The end of the standard error.
+  std::string Messages = "";
 };
 
 /// Runs `Command`, looked up in PATH, with the file `Input` as its standard input. Throws if it
 /// cannot be started or does not exit with 0, with the end of its standard error in the message.
+/// Throws an Ending if a SignalRelay has caught a signal.
 Outcome runProgram(const std::vector<std::string> &Command, const Variables &Changes,
                    const std::string &Input);
+
+/// Runs `Command` on this process's own streams, and returns its status as `wait` gives it.
+int runAttached(const std::vector<std::string> &Command, const Variables &Changes);
+
+/// As one would type it to a shell.
+std::string shellText(const std::vector<std::string> &Command);
 
 } // namespace weft::tool

@@ -36,7 +36,7 @@ struct Scheme {
   int Threads;
   std::string Place;
   /// The shortest run.
-  Outcome Best{std::numeric_limits<double>::infinity(), 0, 0};
+  Outcome Best{.Seconds = std::numeric_limits<double>::infinity()};
   std::set<size_t> Outputs = {};
 };
 
@@ -213,9 +213,7 @@ void print(const Report &R) {
     std::fprintf(stderr, "weft: warning: %s\n", Warning.c_str());
 }
 
-nlohmann::ordered_json toJson(const Options &O, const Report &R) {
-  using Json = nlohmann::ordered_json;
-  const auto OrNull = [](std::optional<double> Value) { return Value ? Json(*Value) : Json(); };
+Json toJson(const Options &O, const Report &R) {
   Json Seconds;
   for (const Scheme *Each : R.all())
     Seconds[Each->Key] = Each->Best.Seconds;
@@ -226,12 +224,12 @@ nlohmann::ordered_json toJson(const Options &O, const Report &R) {
           {"inner", R.Inner.Place},
           {"seconds", Seconds},
           {"s_mimd", R.Model.Mimd},
-          {"s_simd", OrNull(R.Model.Simd)},
+          {"s_simd", orNull(R.Model.Simd)},
           {"f_simd", R.Model.Fraction},
           {"bound", R.Model.Bound},
           {"actual", R.Model.Actual},
           {"cpu_utilization", R.CpuUtilization},
-          {"device_utilization", OrNull(R.DeviceUtilization)},
+          {"device_utilization", orNull(R.DeviceUtilization)},
           {"warnings", R.Warnings}};
 }
 
@@ -259,11 +257,7 @@ void addSchemes(CLI::App &Weft, const std::vector<std::string> &Program) {
                  "arguments.");
   Command.allow_extras();
   Command.callback([O, &Command] {
-    const std::vector<std::string> Extras = Command.remaining();
-    if (O->Command.empty() || !Extras.empty())
-      throw CLI::ValidationError(
-          (Extras.empty() ? "no program is named" : "unexpected '" + Extras.front() + "'") +
-          "; usage: weft schemes [OPTIONS] -- PROGRAM [ARGUMENTS]");
+    requireProgram(Command, O->Command);
     const Report R = measure(*O);
     print(R);
     writeJson(O->Json, toJson(*O, R));

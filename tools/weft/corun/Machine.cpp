@@ -1,0 +1,72 @@
+#include "Machine.h"
+
+#include <algorithm>
+#include <barrier>
+#include <chrono>
+#include <cstring>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <thread>
+#include <unistd.h>
+#include <utility>
+#include <vector>
+
+namespace weft::tool {
+namespace {
+
+/// What is copied at once is to be larger than the caches.
+constexpr size_t LeastBytes = 128 << 20, LeastBytesACore = 8 << 20;
+constexpr int CopyRounds = 4;
+
+} // namespace
+
+ChildCounter::ChildCounter(uint32_t Type, uint64_t Event) {
+  perf_event_attr Wanted{};
+  Wanted.size = sizeof Wanted;
+  Wanted.type = Type;
+  Wanted.config = Event;
+  Wanted.disabled = Wanted.inherit = Wanted.enable_on_exec = 1;
+  // The default `perf_event_paranoid` allows no more.
+  Wanted.exclude_kernel = Wanted.exclude_hv = 1;
+  File = static_cast<int>(syscall(SYS_perf_event_open, &Wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+}
+
+ChildCounter::~ChildCounter() {
+  if (File >= 0)
+    close(File);
+}
+
+std::optional<double> ChildCounter::count() const {
+  uint64_t Count = 0;
+  if (File < 0 || read(File, &Count, sizeof Count) != sizeof Count || Count == 0)
+    return std::nullopt;
+  return Count;
+}
+
+double measurePeakBandwidth() {
+  using Clock = std::chrono::steady_clock;
+  const unsigned Cores = std::max(1U, std::thread::hardware_concurrency());
+  const size_t Bytes = std::max(LeastBytes / Cores, LeastBytesACore);
+  Clock::time_point Last;
+  Clock::duration Shortest = Clock::duration::max();
+  std::barrier Together(Cores, [&]() noexcept {
+    const Clock::time_point Now = Clock::now();
+    Shortest = std::min(Shortest, Now - std::exchange(Last, Now));
+  });
+  // Each thread touches its memory first, so that it lies near its core.
+  const auto Copy = [&] {
+    std::vector<char> Halves(2 * Bytes, 1);
+    Together.arrive_and_wait();
+    for (int Round = 0; Round < CopyRounds; ++Round) {
+      std::memcpy(Halves.data(), Halves.data() + Bytes, Bytes);
+      asm volatile("" : : "r"(Halves.data()) : "memory");
+      Together.arrive_and_wait();
+    }
+  };
+  std::vector<std::jthread> Threads(Cores);
+  std::ranges::generate(Threads, [&] { return std::jthread(Copy); });
+  Threads.clear();
+  return 2.0 * Cores * static_cast<double>(Bytes) / std::chrono::duration<double>(Shortest).count();
+}
+
+} // namespace weft::tool
