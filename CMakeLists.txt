@@ -27,6 +27,7 @@ set(WEFT_PLUGIN_DIR lib/weft)
 
 add_subdirectory(compiler)
 add_subdirectory(runtime)
+add_subdirectory(layer)
 add_subdirectory(tools/driver)
 add_subdirectory(tools/weft)
 if(BUILD_TESTING)

@@ -7,6 +7,7 @@
 #include "simd/Clones.h"
 #include "source/Directives.h"
 #include "source/Print.h"
+#include "survey/Survey.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -24,6 +25,8 @@ cl::list<std::string> Offload("weft-offload", cl::CommaSeparated,
 cl::opt<std::string> Runtime("weft-runtime", cl::desc("The path of the runtime library"));
 cl::opt<bool> PrintDirectives("weft-print-directives", cl::Hidden,
                               cl::desc("Print what the front end recorded of each loop"));
+cl::opt<bool> Survey("weft-survey", cl::Hidden,
+                     cl::desc("Only print what the kernels of an OpenCL C program do"));
 // NOLINTEND(cert-err58-cpp, *-non-const-global-variables, *-throwing-static-initialization)
 
 struct AttachDirectives : PassInfoMixin<AttachDirectives> {
@@ -84,6 +87,21 @@ struct WideMasks : PassInfoMixin<WideMasks> {
   }
 };
 
+struct PrepareSurvey : PassInfoMixin<PrepareSurvey> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
+    prepareSurvey(M);
+    return PreservedAnalyses::none();
+  }
+};
+
+struct SurveyPrinter : PassInfoMixin<SurveyPrinter> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    surveyKernels(M, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
+                  outs());
+    return PreservedAnalyses::all();
+  }
+};
+
 Pipeline pipelineAtLink(bool InliningFollows) {
   Options Choices;
   Choices.When = Options::Step::AtLink;
@@ -108,7 +126,18 @@ void addAfterInlining(ModulePassManager &Passes, OptimizationLevel Level,
                   /*InliningFollows=*/BeforeLink}));
 }
 
+void registerSurvey(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(PrepareSurvey()); });
+  Builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(SurveyPrinter());
+      });
+}
+
 void registerPasses(PassBuilder &Builder) {
+  if (Survey)
+    return registerSurvey(Builder);
   Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
     if (Level == OptimizationLevel::O0)
       return;

@@ -2,7 +2,9 @@
 
 #pragma once
 
+#ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 200
+#endif
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
@@ -10,6 +12,7 @@
 #include <mutex>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "device/HostState.h"
 #include "device/Registry.h"
@@ -61,6 +64,18 @@ template <class Number, class Function, class... Subjects>
 Number numberOf(Function Get, Subjects... Subject) {
   Number Value = 0;
   return Get(Subject..., sizeof Value, &Value, nullptr) == CL_SUCCESS ? Value : 0;
+}
+
+/// What `Get(Subject..., Count, Items, CountResult)` yields. Having none is an error in OpenCL.
+template <class Item, class Function, class... Subjects>
+std::vector<Item> listOf(Function Get, Subjects... Subject) {
+  cl_uint Count = 0;
+  if (Get(Subject..., 0, nullptr, &Count) != CL_SUCCESS)
+    return {};
+  std::vector<Item> Items(Count);
+  if (Count == 0 || Get(Subject..., Count, Items.data(), nullptr) != CL_SUCCESS)
+    return {};
+  return Items;
 }
 
 /// Null for a thread-safe driver, else the lock that all its calls take.

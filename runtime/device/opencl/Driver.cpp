@@ -267,18 +267,6 @@ private:
   Context Home;
 };
 
-/// What `Get(Subject..., Count, Items, CountResult)` yields. Having none is an error in OpenCL.
-template <class Item, class Function, class... Subjects>
-std::vector<Item> listOf(Function Get, Subjects... Subject) {
-  cl_uint Count = 0;
-  if (Get(Subject..., 0, nullptr, &Count) != CL_SUCCESS)
-    return {};
-  std::vector<Item> Items(Count);
-  if (Count == 0 || Get(Subject..., Count, Items.data(), nullptr) != CL_SUCCESS)
-    return {};
-  return Items;
-}
-
 void listDevices(std::vector<std::unique_ptr<Device>> &Devices) {
   loadApi();
   for (cl_platform_id Platform : listOf<cl_platform_id>(Cl.GetPlatformIDs))
