@@ -116,20 +116,6 @@ FunctionPlans planFunction(Function &F, const Options &Choices, FunctionAnalysis
   return planTwoVersions(F, Choices, Analyses);
 }
 
-/// Returns the loops whose code came out invalid.
-SmallVector<const Loop *> installOnLanes(MutableArrayRef<LoopPlans> Plans) {
-  SmallVector<const Loop *> Invalid;
-  SmallVector<std::pair<LoopPlans *, Runner>, 1> Ready;
-  for (LoopPlans &P : Plans)
-    if (const auto Run = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes))
-      Ready.emplace_back(&P, *Run);
-    else
-      Invalid.push_back(P.Source);
-  for (const auto &[P, Run] : Ready)
-    installLanes(*P, Run);
-  return Invalid;
-}
-
 void reportInvalid(Function &F, const Loop &L) {
   OptimizationRemarkEmitter(&F).emit(
       OptimizationRemarkMissed("weft", "InternalError", sourceLocationOf(L), L.getHeader())

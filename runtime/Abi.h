@@ -63,6 +63,10 @@ struct Region {
   uint32_t Step = 0;
 };
 
+/// Runs the points of the loop's iterations from `First` up to `End` on the host, and leaves one
+/// partial result.
+using Part = void (*)(int64_t First, int64_t End, const uint64_t *Scalars, void *Partial);
+
 /// A kernel's parameters are the following, in order; `bias` turns a host address into an offset
 /// in the buffer before it.
 ///
@@ -81,6 +85,8 @@ struct Kernel {
   const char *OpenCL, *Ptx;
   const Region *RegionList;
   uint32_t Needs, Flags, Regions, Scalars, PartialBytes;
+  /// Null if only the whole loop can run on the host.
+  Part OnHost = nullptr;
 };
 
 /// Host addresses from Low up to, not including, High.
@@ -140,7 +146,7 @@ struct Site {
 
 /// One run of a site's loop. It lives on the stack of the function that holds the loop.
 struct Visit {
-  /// Unset outside a visit, and in one that is too small.
+  /// Unset outside a visit, and in one that is too small. Corun shows as Device.
   Place Chosen;
   /// How many iterations the lanes ran.
   int64_t OnLanes;
@@ -149,9 +155,6 @@ struct Visit {
 };
 
 struct Module;
-
-/// Runs a kernel's points on the host.
-using Redo = void (*)(int64_t Points, const uint64_t *Scalars);
 
 struct Calls {
   /// Sets V->Chosen. The loop has `Count` iterations; with the loops collapsed into it, `Points`.
@@ -181,11 +184,11 @@ struct Calls {
   /// In place of a `memmove` that may touch kernels' data, or of a `memset` if `From` is null.
   void (*Move)(const Module *M, void *To, const void *From, int32_t Byte, uint64_t Bytes);
 
-  /// As Launch, for a kernel that leaves nothing but its stores. Unless `OnHost` is null, it may
+  /// As Launch, for a kernel that leaves nothing but its stores. If the site MayNotWait, it may
   /// still be running on return, and then only other launches may touch its data before Wait.
   /// `Tag` has one bit.
   int64_t (*Start)(Visit *V, int64_t Points, const Range *Regions, const uint64_t *Scalars,
-                   Redo OnHost, uint32_t Tag);
+                   uint32_t Tag);
   /// Finishes what the thread has started with one of these tags.
   void (*Wait)(uint32_t Tags);
 

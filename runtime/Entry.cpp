@@ -6,6 +6,7 @@
 #include "Nesting.h"
 #include "Settings.h"
 #include "device/Registry.h"
+#include "launch/Corun.h"
 #include "launch/Disjoint.h"
 #include "launch/FloatMode.h"
 #include "launch/Launch.h"
@@ -37,11 +38,16 @@ bool hasKernelsInside(const SiteState &Site) {
   return (Site.Record.Flags & abi::HasKernelsInside) != 0;
 }
 
+/// To generated code, co-running is one more way to launch.
+abi::Place asGenerated(abi::Place Where) {
+  return Where == abi::Place::Corun ? abi::Place::Device : Where;
+}
+
 // The time of a visit includes the kernels that it starts, and no earlier one. The sum of what
 // these two return is to be excused.
 int64_t beginTiming(const SiteState &Site, const Ticket &Choice) {
   const int64_t Before = timeWaited();
-  if (Choice.Where == abi::Place::Device || hasKernelsInside(Site))
+  if (asGenerated(Choice.Where) == abi::Place::Device || hasKernelsInside(Site))
     waitForPending(AllTags);
   return (hasKernelsInside(Site) ? timeWaited() : 0) - Before;
 }
@@ -60,14 +66,14 @@ void enter(abi::Site *S, abi::Visit *V, int64_t Count, int64_t Points, int64_t S
   SiteState &Site = *static_cast<SiteState *>(S->State);
   checkNamedDevices();
   const bool HasMode = S->Code && hasDeviceFloatMode(*S->Code);
-  if (S->Code && !HasMode && settings().Forced == abi::Place::Device)
+  if (S->Code && !HasMode && asGenerated(settings().Forced) == abi::Place::Device)
     Site.fallBack("the thread's floating-point mode is not a device's");
   Venue *const Meeting = Stay::current() ? &Stay::current()->Meeting : nullptr;
   const Ticket Choice = Site.Choice.choose(Size, Points, HasMode && !isForkedChild(), Meeting);
   const int64_t Excused = Choice.IsTimed ? beginTiming(Site, Choice) : 0;
   const int64_t Start = Site.Figures ? now() : 0;
   stateOf(*V) = {&Site, Choice, Count, Points, 0, Start, Excused, nullptr, nullptr};
-  V->Chosen = Choice.Where;
+  V->Chosen = asGenerated(Choice.Where);
   V->OnLanes = 0;
   if (Choice.Where == abi::Place::Device)
     allowStays(Site.Home);
@@ -78,7 +84,7 @@ void recordVisit(const abi::Visit &V, const VisitState &State) {
   Account &Figures = *State.Of->Figures;
   const bool HasSitesInside = (State.Of->Record.Flags & abi::HasSitesInside) != 0;
   if (State.OnDevice != 0)
-    recordRun(Figures, abi::Place::Device, State.OnDevice, State.Start, now());
+    recordRun(Figures, State.Choice.Where, State.OnDevice, State.Start, now());
   else if (V.OnLanes != 0)
     recordRun(Figures, abi::Place::Lanes,
               HasSitesInside ? State.Points / std::max<int64_t>(State.Count, 1) * V.OnLanes
@@ -125,9 +131,10 @@ int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
   Call This;
   VisitState &State = stateOf(*V);
   State.HasAskedToLaunch = true;
-  const std::optional<Outcome> Result = launch(State, {Points, Regions, Scalars});
+  const auto Start = State.Choice.Where == abi::Place::Corun ? corun : launch;
+  const std::optional<Outcome> Result = Start(State, {Points, Regions, Scalars});
   if (!Result) {
-    V->Chosen = State.Choice.Where;
+    V->Chosen = asGenerated(State.Choice.Where);
     return -1;
   }
   State.OnDevice = Points;
@@ -138,15 +145,16 @@ int64_t launchKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
 }
 
 int64_t startKernel(abi::Visit *V, int64_t Points, const abi::Range *Regions,
-                    const uint64_t *Scalars, abi::Redo OnHost, uint32_t Tag) noexcept {
+                    const uint64_t *Scalars, uint32_t Tag) noexcept {
   VisitState &State = stateOf(*V);
-  if (!OnHost || State.Choice.IsTimed || State.Choice.IsTentative || Stay::current()) {
+  if ((State.Of->Record.Flags & abi::MayNotWait) == 0 || State.Choice.Where == abi::Place::Corun ||
+      State.Choice.IsTimed || State.Choice.IsTentative || Stay::current()) {
     const void *None = nullptr;
     return launchKernel(V, Points, Regions, Scalars, &None);
   }
   const Call This;
   State.HasAskedToLaunch = true;
-  State.IsPending = startPending(State, {Points, Regions, Scalars}, OnHost, Tag);
+  State.IsPending = startPending(State, {Points, Regions, Scalars}, Tag);
   return State.IsPending ? 0 : -1;
 }
 
@@ -165,11 +173,13 @@ int64_t report(std::optional<Progress> Made, VisitState &State, Call &This) {
 
 int64_t runFirstStrip(abi::Visit *V, int64_t Points, const abi::Range *Regions,
                       const uint64_t *Scalars, int64_t Shortest) noexcept {
-  Call This;
   VisitState &State = stateOf(*V);
+  if (const void *None = nullptr; State.Choice.Where == abi::Place::Corun)
+    return launchKernel(V, Points, Regions, Scalars, &None) < 0 ? -1 : Points;
+  Call This;
   State.HasAskedToLaunch = true;
   const std::optional<Progress> Made = firstStrip(State, {Points, Regions, Scalars}, Shortest);
-  V->Chosen = State.Choice.Where;
+  V->Chosen = asGenerated(State.Choice.Where);
   return report(Made, State, This);
 }
 

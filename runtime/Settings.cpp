@@ -104,14 +104,10 @@ Settings readSettings() {
   S.Verbose = oneOf("WEFT_VERBOSE", {"0", "1"}) == 1;
   S.Share = share();
   S.TakesTurns = oneOf("WEFT_CORUN_TURNS", {"0", "1"}) == 1;
-  S.Tunes = oneOf("WEFT_TUNE", {"1", "0"}) == 0;
+  S.Tune = static_cast<Tuning>(oneOf("WEFT_TUNE", {"auto", "off", "eager"}));
   S.CorunLogFolder = absolutePath("WEFT_CORUN_LOG");
   S.ModelFile = absolutePath("WEFT_MODEL");
   return S;
-}
-
-void print(std::string_view Message) {
-  std::fprintf(stderr, "weft: %.*s\n", static_cast<int>(Message.size()), Message.data());
 }
 
 } // namespace
@@ -122,8 +118,12 @@ const Settings &settings() {
   return Only;
 }
 
+void notice(std::string_view Message) {
+  std::fprintf(stderr, "weft: %.*s\n", static_cast<int>(Message.size()), Message.data());
+}
+
 void stop(std::string_view Message, int Status) {
-  print(Message);
+  notice(Message);
   std::fflush(stdout);
   // Other threads are still running, so exit handlers would pull their data away.
   _exit(Status);
@@ -131,7 +131,7 @@ void stop(std::string_view Message, int Status) {
 
 void explain(std::string_view Message) {
   if (settings().Verbose)
-    print(Message);
+    notice(Message);
 }
 
 } // namespace weft::runtime

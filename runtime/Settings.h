@@ -17,6 +17,9 @@ enum class Strategy : uint8_t { Auto, Queue, Proxy, Resident };
 inline constexpr std::initializer_list<const char *> StrategyNames{"auto", "queue", "proxy",
                                                                    "resident"};
 
+/// Whether a device tries other shapes of a kernel: as its time pays for them, never, or at once.
+enum class Tuning : uint8_t { Auto, Off, Eager };
+
 struct Settings {
   /// `WEFT_PLACE`; Unset stands for `auto`.
   abi::Place Forced = abi::Place::Unset;
@@ -37,7 +40,7 @@ struct Settings {
   /// `WEFT_CORUN_TURNS=1`: the workers of such a launch run one after another.
   bool TakesTurns = false;
   /// `WEFT_TUNE`.
-  bool Tunes = true;
+  Tuning Tune = Tuning::Auto;
   /// `WEFT_CORUN_LOG` and `WEFT_MODEL`, as absolute paths; empty if unset.
   std::string CorunLogFolder, ModelFile;
   /// From the variables of an MPI launcher.
@@ -49,6 +52,9 @@ const Settings &settings();
 
 /// The exit status for a setting that cannot be followed.
 constexpr int WrongUsage = 2;
+
+/// Prints "weft: " and the message.
+void notice(std::string_view Message);
 
 /// Prints "weft: " and the message, flushes the program's output, and exits with `Status`.
 [[noreturn]] void stop(std::string_view Message, int Status = 1);

@@ -49,8 +49,7 @@ public:
   Obstacle run(const Options &Choices) {
     if (Obstacle Why = screenAccesses(K.function(), Result.Asks.Flags))
       return Why;
-    if (looksUp())
-      Result.Asks.Flags &= ~abi::TakesFirst;
+    Result.Asks.Flags |= abi::TakesFirst;
     addTables();
     collectScalars();
     declare();
@@ -115,9 +114,7 @@ private:
   void declare() {
     Type *Word = Builder.getInt64Ty();
     Type *Buffer = Builder.getPtrTy(DeviceMemory);
-    SmallVector<Type *> Types{Word, Word, Buffer};
-    if (Result.takesFirst())
-      Types.push_back(Word);
+    SmallVector<Type *> Types{Word, Word, Buffer, Word};
     if (!K.Carried.empty())
       Types.append({Buffer, Word});
     if (looksUp())
@@ -136,7 +133,7 @@ private:
     Value *Items = Next++;
     Value *Phase = Next++;
     Memory.Control = Next++;
-    Value *First = Result.takesFirst() ? Next++ : nullptr;
+    Value *First = Next++;
     Value *Partials = K.Carried.empty() ? nullptr : Next++;
     Value *AllPoints = K.Carried.empty() ? nullptr : Next++;
     Memory.Heap = looksUp() ? Next++ : nullptr;
@@ -159,7 +156,7 @@ private:
         storePartial(Builder, Combined, Partials, Item);
         Builder.CreateRetVoid();
       });
-    emitPoint(First ? Builder.CreateAdd(First, Item) : Item, Partials);
+    emitPoint(Builder.CreateAdd(First, Item), Item, Partials);
   }
 
   /// A value that is too wide to be passed is refused later.
@@ -167,9 +164,9 @@ private:
     return isa<ConstantInt>(V) ? V : Values.lookup_or(V, PoisonValue::get(V->getType()));
   }
 
-  void emitPoint(Value *Item, Value *Partials) {
+  void emitPoint(Value *Point, Value *Item, Value *Partials) {
     SmallVector<Value *> Coordinates;
-    Value *Index = splitPoint(Builder, Item,
+    Value *Index = splitPoint(Builder, Point,
                               map_to_vector(Points.Extents, [&](Value *V) { return valueOf(V); }),
                               Coordinates);
     SmallVector<Value *> Arguments{Index, Index};

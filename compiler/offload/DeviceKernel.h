@@ -19,11 +19,11 @@ struct DeviceKernel {
   SmallVector<Value *> Scalars;
   /// The functions whose bits it computes by itself.
   SmallVector<math::LibmFunction> Math;
-
-  [[nodiscard]] bool takesFirst() const { return (Asks.Flags & abi::TakesFirst) != 0; }
+  /// Its abi::Part, until that is installed; null if it has none.
+  std::unique_ptr<Scratch> OnHost;
 };
 
-/// Fills in `Result`, whose extents are set, and abi::TakesFirst if that is wanted. `K` has been
+/// Fills in `Result`, whose extents are set. `K` has been
 /// collapsed, and is not changed.
 Obstacle lowerForDevices(const Draft &D, const Kernel &K, const Collapse &Points,
                          const Options &Choices, DeviceKernel &Result);

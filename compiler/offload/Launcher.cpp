@@ -13,8 +13,8 @@ namespace {
 
 class LauncherEmitter {
 public:
-  LauncherEmitter(const Offload &O, Value *Visit, Deferral Later, RuntimeLink &Link)
-      : O(O), D(*O.Copy), P(O.Stages), Visit(Visit), Later(Later), Link(Link),
+  LauncherEmitter(const Offload &O, Value *Visit, uint32_t Tag, RuntimeLink &Link)
+      : O(O), D(*O.Copy), P(O.Stages), Visit(Visit), Tag(Tag), Link(Link),
         Builder(Visit->getContext()), Word(Builder.getInt64Ty()) {}
 
   std::optional<Runner> emit() {
@@ -33,7 +33,7 @@ public:
       inspect(*P.Inspector);
     if (P.Before)
       runOnHost(*P.Before, iterations());
-    if (O.Code.takesFirst()) {
+    if (O.runsInStrips()) {
       launchInStrips();
     } else {
       launch();
@@ -127,7 +127,7 @@ private:
         const IRBuilder<>::InsertPointGuard Restore(Builder);
         Builder.SetInsertPoint(
             IfLeft = BasicBlock::Create(Builder.getContext(), "left", &Code->function()));
-        if (O.Code.takesFirst())
+        if (O.runsInStrips())
           endStrips();
         setCarried(S, Carried);
         returnState(Index);
@@ -258,9 +258,8 @@ private:
     for (Value *Extent : O.Points.Extents)
       Points = Builder.CreateMul(Points, valueOf(Extent));
     Value *Partials = stackVariable(Builder, Builder.getPtrTy());
-    Value *Left = Later.Redo ? request(offsetof(abi::Calls, Start), Points,
-                                       {Later.Redo, Builder.getInt32(Later.Tag)})
-                             : request(offsetof(abi::Calls, Launch), Points, Partials);
+    Value *Left = Tag != 0 ? request(offsetof(abi::Calls, Start), Points, Builder.getInt32(Tag))
+                           : request(offsetof(abi::Calls, Launch), Points, Partials);
     Value *Failed = Builder.CreateIsNeg(Left);
     if (P.Before)
       leaveIf(Builder, Failed, [&] {
@@ -287,7 +286,7 @@ private:
   const Draft &D;
   const Plan &P;
   Value *Visit;
-  const Deferral Later;
+  const uint32_t Tag;
   RuntimeLink &Link;
   IRBuilder<> Builder;
   Type *Word;
@@ -304,9 +303,9 @@ private:
 
 } // namespace
 
-std::optional<Runner> emitLauncher(const Offload &O, Value *Visit, Deferral Later,
+std::optional<Runner> emitLauncher(const Offload &O, Value *Visit, uint32_t Tag,
                                    RuntimeLink &Link) {
-  return LauncherEmitter(O, Visit, Later, Link).emit();
+  return LauncherEmitter(O, Visit, Tag, Link).emit();
 }
 
 } // namespace weft

@@ -3,6 +3,7 @@
 #include "analysis/ScalarCost.h"
 #include "dispatch/Processor.h"
 #include "math/Identity.h"
+#include "offload/HostPart.h"
 #include "plan/Guard.h"
 #include "reshape/Cycles.h"
 #include "support/LoopHints.h"
@@ -37,7 +38,8 @@ bool isTiny(Study &S, double Cycles) {
 bool mayRunInStrips(const Offload &O) {
   const Plan &P = O.Stages;
   return P.After && !P.Checks.Hit && P.Parallel.Carried.empty() && O.Points.Extents.empty() &&
-         !(P.Before && O.Copy->Path) && all_of(O.Code.Extents, [](const Extent &E) {
+         !(P.Before && O.Copy->Path) && (O.Code.Asks.Flags & abi::LooksUp) == 0 &&
+         all_of(O.Code.Extents, [](const Extent &E) {
            return (E.Kind.Flags & abi::IsWritten) == 0 || E.Kind.Step != 0;
          });
 }
@@ -56,7 +58,7 @@ std::string describe(const Offload &O, const Study &S) {
     Clauses.push_back("the kernel gives glibc's bits for " + math::describe(O.Code.Math));
   if ((O.Code.Asks.Flags & abi::LooksUp) != 0)
     Clauses.emplace_back("memory whose address comes from data is sent as the kernel asks for it");
-  if (O.Code.takesFirst())
+  if (O.runsInStrips())
     Clauses.emplace_back("the device computes one strip ahead of the host");
   if (const std::optional<Refusal> Ordered = S.whatIsOrdered())
     Clauses.push_back("part of it runs in order on the host, since " + Ordered->Reason);
@@ -130,15 +132,15 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
   const std::vector<Condition> Tests = guardTests(D, S.Memory, S.Why);
   if (Obstacle Why = screenTests(Tests.size()))
     return Why;
+  const std::unique_ptr<Scratch> Uncollapsed = copyOf(P.Parallel);
   if (!applyCollapse(P.Parallel, O.Points.Extents.size()))
     return Refusal{"NothingToDo", "a loop inside it computes nothing that is used"};
   O.Code.Extents = findExtents(S, O.Points, P.Parallel);
-  if (mayRunInStrips(O))
-    O.Code.Asks.Flags |= abi::TakesFirst;
-  // Fewer points would not fill a GPU. A forced build is a test, whose loops are short.
-  O.ShortestStrip = Choices.Force ? 32 : 32768;
   if (Obstacle Why = lowerForDevices(D, P.Parallel, O.Points, Choices, O.Code))
     return Why;
+  // Fewer points would not fill a GPU. A forced build is a test, whose loops are short.
+  if (mayRunInStrips(O))
+    O.ShortestStrip = Choices.Force ? 32 : 32768;
   // On the host the kernel only stands in for a device, which is not worth Clang's warnings.
   for (BasicBlock &Block : P.Parallel.function())
     withdrawVectorizeHints(*Block.getTerminator());
@@ -147,6 +149,9 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
   guard(O, S, Tests);
   if (D.AlwaysDeclines)
     return Refusal{"Dependence", "its iterations touch the same elements"};
+  // A kernel that computes ahead may read what the host cannot.
+  if (!D.Path)
+    O.Code.OnHost = makeHostPart(O, *Uncollapsed, Choices);
   return std::nullopt;
 }
 
@@ -158,7 +163,7 @@ bool Offload::mayKeepData() const {
 }
 
 bool Offload::onlyStores() const {
-  return mayKeepData() && !Copy->Path && Stages.Parallel.Carried.empty() &&
+  return mayKeepData() && Code.OnHost && Stages.Parallel.Carried.empty() &&
          (Code.Asks.Flags & abi::SetsErrno) == 0 && (Code.Asks.Needs & abi::NeedsUndo) == 0 &&
          none_of(Stages.Parallel.Inputs, IsaPred<AllocaInst>);
 }

@@ -12,13 +12,15 @@ struct Offload {
   Collapse Points;
   /// The expected cycles for one iteration of the original loop.
   double Cycles = 0;
-  /// If the kernel takes its first point: the fewest that are worth a launch of their own.
+  /// If the device computes strips ahead of the host: the fewest points that are worth a launch of
+  /// their own. Otherwise 0.
   int64_t ShortestStrip = 0;
   /// Whether the guard may well fail every time.
   bool IsDoubtful = false;
   /// What the plan rests on and does, in words that follow "has a kernel for devices".
   std::string Description;
 
+  [[nodiscard]] bool runsInStrips() const { return ShortestStrip != 0; }
   /// Whether a run on a device leaves none of the loop's accesses to the host, and all its memory
   /// is known beforehand.
   [[nodiscard]] bool mayKeepData() const;

@@ -11,7 +11,7 @@
 namespace weft {
 
 // The records below list their fields in the order of these structures.
-static_assert(sizeof(abi::Kernel) == 48 && offsetof(abi::Kernel, PartialBytes) == 40);
+static_assert(sizeof(abi::Kernel) == 56 && offsetof(abi::Kernel, OnHost) == 48);
 static_assert(sizeof(abi::Site) == 56 && offsetof(abi::Site, Flags) == 48);
 static_assert(sizeof(abi::Module) == 48 && offsetof(abi::Module, Staying) == 24);
 
@@ -119,11 +119,14 @@ Constant *RuntimeLink::kernelRecord(const SiteFacts &Facts) {
   SmallVector<uint32_t> Regions;
   for (const Extent &E : K.Extents)
     Regions.append({E.Kind.Flags, E.Kind.BytesPerPoint, E.Kind.Step});
+  Constant *OnHost = ConstantPointerNull::get(Builder.getPtrTy());
+  if (K.OnHost)
+    OnHost = &K.OnHost->release();
   return constantData(ConstantStruct::getAnon(
       {text(K.OpenCL), text(K.Ptx), constantData(ConstantDataArray::get(M.getContext(), Regions)),
        Builder.getInt32(K.Asks.Needs), Builder.getInt32(K.Asks.Flags),
        Builder.getInt32(K.Extents.size()), Builder.getInt32(K.Scalars.size()),
-       Builder.getInt32(Facts.PartialWords * sizeof(uint64_t))}));
+       Builder.getInt32(Facts.PartialWords * sizeof(uint64_t)), OnHost}));
 }
 
 GlobalVariable *RuntimeLink::addSite(const SiteFacts &Facts) {

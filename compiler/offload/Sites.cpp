@@ -2,7 +2,6 @@
 
 #include "lanes/Vectors.h"
 #include "offload/Launcher.h"
-#include "offload/Redo.h"
 #include "plan/CallSite.h"
 #include "plan/Reentry.h"
 #include "support/Expand.h"
@@ -98,11 +97,10 @@ public:
     if (P.Device && P.Device->onlyStores() && !IsInStay) {
       SmallVector<Touch> InGuard;
       collectTouches(*P.Device->Copy, Result.InKernel, InGuard);
-      Result.Redo = emitRedo(*P.Device);
       Result.Tag = Tag;
     }
     DraftVisit = visitIn(*Asking);
-    return !P.Device || (OnDevice = emitLauncher(*P.Device, DraftVisit, {Result.Redo, Tag}, Link));
+    return !P.Device || (OnDevice = emitLauncher(*P.Device, DraftVisit, Result.Tag, Link));
   }
 
   void install() {

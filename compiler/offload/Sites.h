@@ -24,7 +24,6 @@ struct InstalledSite {
   bool OnlyLaunches = false;
 
   /// These are set if the launch need not wait; see abi::Calls::Start.
-  Function *Redo = nullptr;
   uint32_t Tag = 0;
   SmallVector<Touch, 0> InKernel;
 };

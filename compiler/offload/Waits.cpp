@@ -100,7 +100,7 @@ public:
   void run() {
     for (Instruction &I : instructions(F))
       if (const InstalledSite *S = siteRunBy(I, Sites);
-          S && S->Redo && cast<CallInst>(I).getCalledFunction() == S->Launcher)
+          S && S->Tag != 0 && cast<CallInst>(I).getCalledFunction() == S->Launcher)
         plan(cast<CallInst>(I), *S);
     for (Started &Each : Launches) {
       placeAt(Builder, *Each.Launch->getNextNode(), Each.Site->Location);
@@ -175,10 +175,9 @@ void placeWaits(ArrayRef<InstalledSite> Sites, RuntimeLink &Link,
     for (const Value *Part : std::array<const Value *, 3>{S.OnLanes, S.Launcher, S.CpuPath})
       if (Part)
         ByPart[Part] = &S;
-    if (S.Redo)
+    if (S.Tag != 0)
       Launching.insert(S.Header->getParent());
   }
-  SmallPtrSet<const InstalledSite *, 8> Deferred;
   for (Function *F : Launching) {
     Analyses.clear(*F, F->getName());
     WaitPlacer Placer(*F, ByPart, Link, Analyses.getResult<AAManager>(*F));
@@ -187,7 +186,6 @@ void placeWaits(ArrayRef<InstalledSite> Sites, RuntimeLink &Link,
     SmallPtrSet<const DILocation *, 4> Said;
     for (const WaitPlacer::Started &Each : Placer.Launches) {
       const InstalledSite &S = *Each.Site;
-      Deferred.insert(&S);
       addSiteFlag(*S.Record, abi::MayNotWait);
       if (!S.Location || Said.insert(S.Location).second)
         OptimizationRemarkEmitter(F).emit(OptimizationRemark("weft", "NoWait", S.Location, S.Header)
@@ -195,9 +193,6 @@ void placeWaits(ArrayRef<InstalledSite> Sites, RuntimeLink &Link,
                                              "on until it may need the data");
     }
   }
-  for (const InstalledSite &S : Sites)
-    if (S.Redo && !Deferred.contains(&S))
-      S.Redo->replaceAllUsesWith(Constant::getNullValue(S.Redo->getType()));
 }
 
 } // namespace weft

@@ -269,6 +269,7 @@ void findNeeds(Part &P, const Loop &L) {
 } // namespace
 
 bool isStripBufferAccess(const Instruction &I) { return I.hasMetadata(BufferTag); }
+void forgetStripBuffer(Instruction &I) { I.setMetadata(BufferTag, nullptr); }
 
 Plan outline(const Draft &D, const Flow &Order, const Fission &Stages, const Carried &Variables,
              const Inspection &Checks, const Vacancies &Coalesced) {

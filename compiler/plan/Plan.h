@@ -75,5 +75,7 @@ struct Plan {
 
 /// Whether `I` stores to or loads from a strip buffer, where lanes that are off do no harm.
 bool isStripBufferAccess(const Instruction &I);
+/// Makes it an access like any other.
+void forgetStripBuffer(Instruction &I);
 
 } // namespace weft

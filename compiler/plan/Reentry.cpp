@@ -139,11 +139,21 @@ void Reentry::close() {
       Return);
 }
 
-void installLanes(LoopPlans &P, const Runner &Run) {
-  Reentry Turns(P);
-  Draft &D = *P.Lanes->Copy;
-  installCallSite(D, Run, *blockBefore(*D.Where.Header, *D.Where.Latch));
-  Turns.close();
+SmallVector<const Loop *> installOnLanes(MutableArrayRef<LoopPlans> Plans) {
+  SmallVector<const Loop *> Invalid;
+  SmallVector<std::pair<LoopPlans *, Runner>, 1> Ready;
+  for (LoopPlans &P : Plans)
+    if (const auto Run = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes))
+      Ready.emplace_back(&P, *Run);
+    else
+      Invalid.push_back(P.Source);
+  for (const auto &[P, Run] : Ready) {
+    Reentry Turns(*P);
+    Draft &D = *P->Lanes->Copy;
+    installCallSite(D, Run, *blockBefore(*D.Where.Header, *D.Where.Latch));
+    Turns.close();
+  }
+  return Invalid;
 }
 
 } // namespace weft

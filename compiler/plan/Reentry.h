@@ -40,7 +40,8 @@ private:
   PHINode *TurnIfFruitless = nullptr;
 };
 
-/// Puts the plan for lanes in front of a loop that has none for devices.
-void installLanes(LoopPlans &P, const Runner &Run);
+/// Puts the plans for lanes in front of loops that have none for devices. Returns the loops whose
+/// code came out invalid.
+SmallVector<const Loop *> installOnLanes(MutableArrayRef<LoopPlans> Plans);
 
 } // namespace weft

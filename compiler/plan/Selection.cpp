@@ -47,6 +47,12 @@ bool gainsEnough(const Candidate &C) {
   return C.Gain >= (C.Ordered ? MinGainIfSplit : MinGain);
 }
 
+Options onHost(Options Choices) {
+  Choices.OpenCL = Choices.Cuda = false;
+  Choices.When = Options::Step::Only;
+  return Choices;
+}
+
 class Selector {
 public:
   Selector(Function &F, const Options &Choices, FunctionAnalysisManager &Analyses)
@@ -61,7 +67,7 @@ public:
   std::vector<LoopPlans> run() {
     const LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
     // A device's site between two loops would keep them apart.
-    if (!WholeFunction && !Choices.offloads() && !insistsOnStrips() &&
+    if (!WholeFunction && !Choices.offloads() && !insistsOnStrips() && !IsQuiet &&
         Choices.When != Options::Step::AtLink)
       for (const Neighbours &Group : findNeighbours(F, Analyses))
         for (const Neighbours::Member &M : Group.Members)
@@ -74,8 +80,13 @@ public:
     return std::move(Chosen);
   }
 
+  std::vector<LoopPlans> runQuietly() {
+    IsQuiet = true;
+    return run();
+  }
+
   std::vector<LoopPlans> runInside(Loop &Tiles, Profiles &Result) {
-    IsInTiles = true;
+    IsInTiles = IsQuiet = true;
     for (Loop *L : Tiles) {
       consider(*L);
       decide(*L, nullptr);
@@ -244,7 +255,7 @@ private:
   template <typename Remark> void report(const Loop &L, StringRef Name, const std::string &Text) {
     // Inlining and unswitching copy loops; one remark for each position and outcome is enough.
     const DebugLoc Start = sourceLocationOf(L);
-    if (!Remarks.enabled() || IsInTiles || Name == SettledBeforeLink ||
+    if (!Remarks.enabled() || IsQuiet || Name == SettledBeforeLink ||
         (directivesOf(L).Synthetic && Name != "OnLanes" && Name != "OnDevices") ||
         (Start && !Said.insert(formatv("{0}:{1}:{2}:{3}", Start->getFilename(), Start.getLine(),
                                        Start.getCol(), Text)
@@ -259,7 +270,7 @@ private:
   FunctionAnalysisManager &Analyses;
   OptimizationRemarkEmitter Remarks;
   Obstacle WholeFunction;
-  bool IsInTiles = false;
+  bool IsInTiles = false, IsQuiet = false;
   Profiles Known;
   DenseMap<const Loop *, double> CostIfFused;
   DenseMap<const Loop *, Outcome> Outcomes;
@@ -277,10 +288,14 @@ std::vector<LoopPlans> selectPlans(Function &F, const Options &Choices,
 
 std::vector<LoopPlans> selectPlansInside(Loop &L, const Options &Choices,
                                          FunctionAnalysisManager &Analyses, Profiles &Known) {
-  Options OnHost = Choices;
-  OnHost.OpenCL = OnHost.Cuda = false;
-  OnHost.When = Options::Step::Only;
-  return Selector(*L.getHeader()->getParent(), OnHost, Analyses).runInside(L, Known);
+  return Selector(*L.getHeader()->getParent(), onHost(Choices), Analyses).runInside(L, Known);
+}
+
+std::vector<LoopPlans> selectPlansQuietly(Function &F, const Options &Choices,
+                                          FunctionAnalysisManager &Analyses) {
+  Options ByCost = onHost(Choices);
+  ByCost.Force = false;
+  return Selector(F, ByCost, Analyses).runQuietly();
 }
 
 } // namespace weft

@@ -28,4 +28,8 @@ std::vector<LoopPlans> selectPlans(Function &F, const Options &Choices,
 std::vector<LoopPlans> selectPlansInside(Loop &L, const Options &Choices,
                                          FunctionAnalysisManager &Analyses, Profiles &Known);
 
+/// The plans for lanes of all loops in such a function. They are never forced.
+std::vector<LoopPlans> selectPlansQuietly(Function &F, const Options &Choices,
+                                          FunctionAnalysisManager &Analyses);
+
 } // namespace weft

@@ -149,14 +149,8 @@ std::unique_ptr<Candidate> planTiles(Loop &L, const Profiles &Inner, const Optio
 }
 
 std::optional<Runner> emitTiles(Tiling &T) {
-  SmallVector<Runner, 1> Runners;
-  for (const LoopPlans &P : T.Inside)
-    if (const auto Run = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes))
-      Runners.push_back(*Run);
-    else
-      return std::nullopt;
-  for (auto [P, Run] : zip(T.Inside, Runners))
-    installLanes(P, Run);
+  if (!installOnLanes(T.Inside).empty())
+    return std::nullopt;
   T.Inside.clear();
   if (verifyFunction(T.Code->function()))
     return std::nullopt;

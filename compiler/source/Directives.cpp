@@ -26,6 +26,7 @@ namespace weft {
 namespace {
 
 constexpr StringLiteral SafelenProperty = "weft.loop.safelen";
+constexpr StringLiteral ConcurrentProperty = "weft.loop.concurrent";
 constexpr StringLiteral KeywordProperty = "weft.loop.keyword";
 constexpr StringLiteral SimdReductionTag = "weft.simd_reduction";
 /// Marks the back edge of a made-up loop that has no `llvm.loop` node.
@@ -33,7 +34,7 @@ constexpr StringLiteral SyntheticEdge = "weft.synthetic";
 
 constexpr std::pair<StringLiteral, bool Directives::*> FlagProperties[] = {
     {"weft.loop.simd", &Directives::Simd},
-    {"weft.loop.concurrent", &Directives::Concurrent},
+    {ConcurrentProperty, &Directives::Concurrent},
     {"weft.loop.freely_shared", &Directives::FreelyShared},
     {"weft.loop.private_aggregates", &Directives::PrivateAggregates},
     {"weft.loop.disabled", &Directives::Disabled},
@@ -191,6 +192,12 @@ Directives directivesOf(const Loop &L) {
     Found.*Flag = findOptionMDForLoopID(ID, Name) != nullptr;
   Found.Safelen = numberIn(findOptionMDForLoopID(ID, SafelenProperty)).value_or(0);
   return Found;
+}
+
+void declareConcurrent(Loop &L) {
+  LLVMContext &Context = L.getHeader()->getContext();
+  L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {},
+                                             {makeProperty(Context, ConcurrentProperty)}));
 }
 
 DebugLoc sourceLocationOf(const Loop &L) {

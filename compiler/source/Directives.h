@@ -37,6 +37,9 @@ void attachDirectives(llvm::Module &M);
 /// Reads back what attachDirectives() stored.
 Directives directivesOf(const llvm::Loop &L);
 
+/// For a loop of Weft's own, whose iterations are known to be independent.
+void declareConcurrent(llvm::Loop &L);
+
 /// The position of the loop's `for`, `while` or `do`, also where Clang gives that of its pragma.
 llvm::DebugLoc sourceLocationOf(const llvm::Loop &L);
 

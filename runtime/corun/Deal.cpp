@@ -176,6 +176,11 @@ std::optional<Chunk> Deal::next(unsigned Worker, int64_t Now) {
   return Next;
 }
 
+void Deal::excuse(unsigned Worker, int64_t Time) {
+  const std::scoped_lock Hold(Lock);
+  Hands[Worker].Since += Time;
+}
+
 bool Deal::hasWorkFor(unsigned Worker) const {
   const std::scoped_lock Hold(Lock);
   return Hands[Worker].Kept.Count > 0 ||

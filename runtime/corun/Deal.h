@@ -58,6 +58,8 @@ public:
   /// Ends the worker's chunk, if it has one, and gives it the next. After nothing it must not ask
   /// again; by then, every unit is dealt or will go to a worker that has yet to hear that.
   std::optional<Chunk> next(unsigned Worker, int64_t Now);
+  /// That much of the time of the worker's chunk is a cost that will not come again.
+  void excuse(unsigned Worker, int64_t Time);
   /// Whether a worker that has not begun may still get a chunk.
   [[nodiscard]] bool hasWorkFor(unsigned Worker) const;
   /// For a worker that has failed. Its chunks so far are the caller's to run again.

@@ -5,6 +5,23 @@
 
 namespace weft::runtime {
 
+bool writesInSteps(const abi::Kernel &Code, const Request &Wanted) {
+  const auto IsWritten = [&](unsigned Number) {
+    return (Code.RegionList[Number].Flags & abi::IsWritten) != 0;
+  };
+  for (unsigned Number = 0; Number < Code.Regions; ++Number) {
+    if (!IsWritten(Number))
+      continue;
+    const uint64_t Step = Code.RegionList[Number].Step;
+    if (Step == 0 || sizeOf(Wanted.Regions[Number]) != Step * static_cast<uint64_t>(Wanted.Points))
+      return false;
+    for (unsigned Earlier = 0; Earlier < Number; ++Earlier)
+      if (IsWritten(Earlier) && meet(Wanted.Regions[Earlier], Wanted.Regions[Number]))
+        return false;
+  }
+  return true;
+}
+
 Job::Job(const VisitState &V, const Request &Wanted)
     : Site(*V.Of), Code(*Site.Record.Code), DeviceNumber(V.Choice.Device),
       Target(*chosenDevices()[DeviceNumber]),
@@ -29,7 +46,7 @@ std::span<const Claim> Job::claims() {
                           (Kind.BytesPerPoint != 0 && sizeOf(R) % Kind.BytesPerPoint == 0 &&
                            sizeOf(R) / Kind.BytesPerPoint == static_cast<uint64_t>(Points));
     // An address from data may lead into any region.
-    Claims.push_back({R, Kind.Flags | (has(abi::LooksUp) ? abi::IsRead : 0U), IsFilled});
+    Claims.push_back({R, Kind.Flags | (has(abi::LooksUp) ? abi::IsRead : 0U), IsFilled && MayFill});
   }
   HasClaims = true;
   return Claims;
@@ -52,7 +69,7 @@ void Job::start(Run &R, bool KeepsInputs, Activity What) {
     R.Way.Commands->wait();
   if (What == Activity::Rehearsal || Site.Figures)
     Start = now();
-  R.start(Site.program(DeviceNumber));
+  R.start(Variant ? *Variant : Site.program(DeviceNumber));
   HasStarted = true;
   HasInputs = KeepsInputs;
 }

@@ -14,6 +14,10 @@ struct Request {
   const uint64_t *Scalars;
 };
 
+/// Whether each point writes only to a part of its own of each range, and no written ranges meet.
+/// The results of any points can then be fetched alone.
+bool writesInSteps(const abi::Kernel &Code, const Request &Wanted);
+
 class Job {
 public:
   Job(const VisitState &V, const Request &Wanted);
@@ -59,6 +63,10 @@ public:
   const int64_t Points;
   const uint64_t *const Scalars;
   bool HasInputs = true;
+  /// Whether what all points write is either written here, or not fetched.
+  bool MayFill = true;
+  /// Another shape of the kernel, if that is to run.
+  const Program *Variant = nullptr;
   /// Measured only in a rehearsal.
   int64_t KernelTime = 0;
   /// See recordActivity().

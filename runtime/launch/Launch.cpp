@@ -11,24 +11,6 @@
 namespace weft::runtime {
 namespace {
 
-/// Keeps the thread's stay, if it has one, from holding data.
-class HostWork {
-public:
-  explicit HostWork(Stay *In) : In(In) {
-    if (In)
-      In->beginHostWork();
-  }
-  HostWork(const HostWork &) = delete;
-  HostWork &operator=(const HostWork &) = delete;
-  ~HostWork() {
-    if (In)
-      In->endHostWork();
-  }
-
-private:
-  Stay *In;
-};
-
 class Launcher : Job {
 public:
   Launcher(VisitState &V, const Request &Wanted) : Job(V, Wanted), V(V) {
@@ -55,6 +37,18 @@ public:
         const HostWork Bracket(Staying);
         runAlone(Points, /*IsReal=*/true);
       }
+      return Result;
+    } catch (const std::exception &Error) {
+      giveUp(Error);
+      return std::nullopt;
+    }
+  }
+
+  std::optional<Outcome> runPart(Chunk Some) {
+    MayFill = false;
+    First = Some.First;
+    try {
+      runAlone(Some.Count, /*IsReal=*/true);
       return Result;
     } catch (const std::exception &Error) {
       giveUp(Error);
@@ -105,6 +99,7 @@ private:
       R.setHeap(Data.heap(), Data.segments());
     }
     R.prepare(bindings(Data), Scalars);
+    R.select(First, Items);
     start(R, Data.keepsInputs() && !(SeesAll && has(abi::WritesLookedUp)),
           IsReal ? Activity::Kernel : Activity::Rehearsal);
     finish(R, IsReal ? &Data : nullptr);
@@ -191,6 +186,7 @@ private:
 
   VisitState &V;
   Stay *Staying = nullptr;
+  int64_t First = 0;
   Outcome Result;
 };
 
@@ -200,6 +196,10 @@ std::optional<Outcome> launch(VisitState &V, const Request &Wanted) {
   std::optional<Outcome> Result;
   onLargeStack([&] { Result = Launcher(V, Wanted).run(); });
   return Result;
+}
+
+std::optional<Outcome> launchPart(VisitState &V, const Request &Wanted, Chunk Points) {
+  return Launcher(V, Wanted).runPart(Points);
 }
 
 bool passesAudition(VisitState &V, const Request &Wanted) {

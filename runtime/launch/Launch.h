@@ -1,5 +1,6 @@
 #pragma once
 
+#include "corun/Deal.h"
 #include "launch/Job.h"
 
 namespace weft::runtime {
@@ -15,6 +16,10 @@ struct Outcome {
 /// Runs the visit's kernel on its device. Nothing if the loop is still to run: the host then has
 /// all of its inputs. Where a failure has destroyed them, it stops the program.
 std::optional<Outcome> launch(VisitState &V, const Request &Wanted);
+
+/// The same for some of the points, while others may run the rest. Needs the large stack, and no
+/// data in a stay.
+std::optional<Outcome> launchPart(VisitState &V, const Request &Wanted, Chunk Points);
 
 /// Whether the visit is to go on with its device, as launch() finds out first.
 bool passesAudition(VisitState &V, const Request &Wanted);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "LargeStack.h"
+#include "launch/Corun.h"
 #include "launch/Detached.h"
 #include "memory/Stay.h"
 
@@ -10,11 +11,11 @@ namespace weft::runtime {
 namespace {
 
 struct Pending : Detached {
-  Pending(const VisitState &V, const Request &Wanted, abi::Redo OnHost, uint32_t Tag)
-      : Detached(V, Wanted), OnHost(OnHost), Tag(Tag),
+  Pending(const VisitState &V, const Request &Wanted, uint32_t Tag)
+      : Detached(V, Wanted), Iterations(Points / (V.Points / V.Count)), Tag(Tag),
         Inputs(Wanted.Scalars, Wanted.Scalars + Code.Scalars, &Arena), VisitStart(V.Start) {}
 
-  const abi::Redo OnHost;
+  const int64_t Iterations;
   const uint32_t Tag;
   const std::pmr::vector<uint64_t> Inputs;
   int64_t VisitStart, VisitEnd = 0;
@@ -36,7 +37,7 @@ void complete(Pending *&Slot) {
   --Own.Count;
   const bool HasRun = Due->land();
   if (!HasRun)
-    Due->OnHost(Due->Points, Due->Inputs.data());
+    runOnHost(Due->Code, {0, Due->Iterations}, Due->Inputs.data(), nullptr);
   if (Account *Figures = Due->Site.Figures)
     recordRun(*Figures, HasRun ? abi::Place::Device : abi::Place::Scalar, Due->Points,
               Due->VisitStart, Due->VisitEnd);
@@ -65,11 +66,11 @@ unsigned makeWayFor(Job &Next) {
   return std::ranges::find(Own.Launches, nullptr) - Own.Launches.begin();
 }
 
-bool startPending(VisitState &V, const Request &Wanted, abi::Redo OnHost, uint32_t Tag) {
+bool startPending(VisitState &V, const Request &Wanted, uint32_t Tag) {
   bool HasStarted = false;
   onLargeStack([&] {
     try {
-      auto New = std::make_unique<Pending>(V, Wanted, OnHost, Tag);
+      auto New = std::make_unique<Pending>(V, Wanted, Tag);
       const unsigned Number = makeWayFor(*New);
       HasStarted = New->send(Number, /*WritesInPlace=*/true) && New->takeOff(0, Wanted.Points);
       if (!HasStarted)

@@ -12,7 +12,7 @@ namespace weft::runtime {
 constexpr unsigned MaxPending = 4;
 
 /// Starts the visit's kernel. Returns false if the loop is still to run.
-bool startPending(VisitState &V, const Request &Wanted, abi::Redo OnHost, uint32_t Tag);
+bool startPending(VisitState &V, const Request &Wanted, uint32_t Tag);
 
 constexpr uint32_t AllTags = UINT32_MAX;
 /// Finishes the launches that have one of these tags, on the host if their device fails.

@@ -8,7 +8,7 @@
 #include "Settings.h"
 #include "device/Registry.h"
 #include "launch/Named.h"
-#include "strategy/Routes.h"
+#include "launch/Shapes.h"
 
 namespace weft::runtime {
 
@@ -85,6 +85,15 @@ bool SiteState::build(unsigned Number) {
     recordActivity(*Figures, Activity::Build, Target.info().Id, 0, Start, now());
   Own.Now = Own.Code ? State::Ready : State::Unusable;
   return Own.Code != nullptr;
+}
+
+Shapes &SiteState::shapes(unsigned Number) {
+  Slot &Own = slot(Number);
+  std::call_once(Own.Shaped, [&] {
+    Own.Variants = std::make_shared<Shapes>(
+        *chosenDevices()[Number], static_cast<const Routes &>(*Own.Code), Record.Location);
+  });
+  return *Own.Variants;
 }
 
 void SiteState::fallBack(std::string_view Reason) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <set>
 
+#include "corun/Balance.h"
 #include "device/Device.h"
 #include "placement/Placement.h"
 #include "strategy/Residence.h"
@@ -13,6 +14,7 @@
 
 namespace weft::runtime {
 
+class Shapes;
 class Stay;
 
 /// Lives as long as the process. The site itself may be unloaded, so it is used only in its visits.
@@ -27,8 +29,9 @@ public:
   State state(unsigned Number) override;
   bool build(unsigned Number) override;
 
-  /// Both need a kernel that is Ready.
+  /// These need a kernel that is Ready.
   [[nodiscard]] const Program &program(unsigned Number) { return *slot(Number).Code; }
+  Shapes &shapes(unsigned Number);
   void giveUpOn(unsigned Number) { slot(Number).Now = State::Unusable; }
 
   /// Says why the loop runs on the CPU after all, once for each reason.
@@ -46,6 +49,8 @@ public:
   /// Null unless something is recorded.
   Account *const Figures;
   Placer Choice;
+  /// For co-running: 0 is the host, and the devices follow.
+  Balance Workers;
 
 private:
   struct Slot {
@@ -53,6 +58,8 @@ private:
     std::once_flag Looked;
     std::mutex Building;
     std::unique_ptr<Program> Code;
+    std::once_flag Shaped;
+    std::shared_ptr<Shapes> Variants;
     /// Only that of a module's first site is used.
     std::once_flag Housed;
     std::unique_ptr<Residence> House;

@@ -73,24 +73,6 @@ private:
 /// Owned. A loop that the ordered stage calls meanwhile runs as one strip.
 thread_local Strips *Current; // NOLINT(*-non-const-global-variables)
 
-/// Written ranges must not meet, or a later strip would bring back bytes that the host has changed.
-bool writesInSteps(const abi::Kernel &Code, const Request &Wanted) {
-  const auto IsWritten = [&](unsigned Number) {
-    return (Code.RegionList[Number].Flags & abi::IsWritten) != 0;
-  };
-  for (unsigned Number = 0; Number < Code.Regions; ++Number) {
-    if (!IsWritten(Number))
-      continue;
-    const uint64_t Step = Code.RegionList[Number].Step;
-    if (Step == 0 || sizeOf(Wanted.Regions[Number]) != Step * static_cast<uint64_t>(Wanted.Points))
-      return false;
-    for (unsigned Earlier = 0; Earlier < Number; ++Earlier)
-      if (IsWritten(Earlier) && meet(Wanted.Regions[Earlier], Wanted.Regions[Number]))
-        return false;
-  }
-  return true;
-}
-
 } // namespace
 
 std::optional<Progress> firstStrip(VisitState &V, const Request &Wanted, int64_t Shortest) {

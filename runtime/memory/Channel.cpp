@@ -101,6 +101,7 @@ void Channel::giveBack(Spare Used) {
 void Channel::upload(Account *For, Buffer &To, uint64_t Offset, const void *From, uint64_t Bytes) {
   const int64_t Start = For ? now() : 0;
   Commands->upload(To, Offset, From, Bytes);
+  BytesMoved += Bytes;
   record(For, Activity::Upload, Bytes, Start);
 }
 
@@ -108,6 +109,7 @@ void Channel::download(Account *For, void *To, const Buffer &From, uint64_t Offs
                        uint64_t Bytes) {
   const int64_t Start = For ? now() : 0;
   Commands->download(To, From, Offset, Bytes);
+  BytesMoved += Bytes;
   record(For, Activity::Download, Bytes, Start);
 }
 

@@ -52,6 +52,8 @@ public:
   Device &Target;
   const unsigned Number;
   const std::unique_ptr<Queue> Commands;
+  /// By upload() and download().
+  uint64_t BytesMoved = 0;
   /// For each kernel that looks addresses up, where they led the last time.
   struct Learned {
     std::vector<Range> Ranges;

@@ -79,4 +79,22 @@ private:
   std::list<Block> Blocks;
 };
 
+/// Keeps the thread's stay, if it has one, from holding data.
+class HostWork {
+public:
+  explicit HostWork(Stay *In) : In(In) {
+    if (In)
+      In->beginHostWork();
+  }
+  HostWork(const HostWork &) = delete;
+  HostWork &operator=(const HostWork &) = delete;
+  ~HostWork() {
+    if (In)
+      In->endHostWork();
+  }
+
+private:
+  Stay *In;
+};
+
 } // namespace weft::runtime

@@ -1,7 +1,6 @@
 #include "placement/Explorer.h"
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <cmath>
 #include <utility>
@@ -38,8 +37,6 @@ bool isSampled(unsigned Rarity) {
   return (Dice >> (64 - MaxRarity) & ((1U << Rarity) - 1)) == 0;
 }
 
-unsigned classOf(int64_t Size) { return std::bit_width(static_cast<uint64_t>(Size)) - 1; }
-
 unsigned placeOf(const Ticket &T) {
   if (T.Where == abi::Place::Device)
     return FirstDevice + T.Contender;
@@ -62,7 +59,7 @@ struct KeepErrno {
 
 SiteFacts::SiteFacts(const abi::Site &S)
     : Identity(S.Identity), Flags(S.Flags), HasKernel(S.Code != nullptr),
-      Rate(positiveOr(S.Cycles, 1) / CyclesPerNanosecond),
+      HasPart(S.Code && S.Code->OnHost), Rate(positiveOr(S.Cycles, 1) / CyclesPerNanosecond),
       LaneGain(has(abi::HasLanes) ? positiveOr(S.LaneGain, 1) : 1) {
   Rate /= LaneGain;
 }
@@ -81,8 +78,10 @@ Ticket Explorer::choose(int64_t Size, int64_t Points, bool MayUseDevice, Venue *
     Last.Leader = Last.OnCpu;
     Last.Rarity = 0;
   }
+  if (!MayUseDevice || !allowsSharing(Meeting, Last.Leader))
+    Last.Partners = 0;
   if (!isSampled(Last.Rarity))
-    return spread(ticketFor(Last.Leader, Size), Meeting);
+    return spread(Last.ticket(Size), Meeting);
   return spread(chooseTimed(Size, Points, MayUseDevice, Meeting, Last, Self), Meeting);
 }
 
@@ -90,7 +89,7 @@ Ticket Explorer::chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, co
                              Verdict Last, const std::shared_ptr<Explorer> &Self) {
   std::unique_lock Guard(Lock, std::try_to_lock);
   if (!Guard)
-    return ticketFor(Last.Leader, Size);
+    return Last.ticket(Size);
   const KeepErrno Errno;
   if (!std::exchange(IsEnrolled, true))
     recall(Self);
@@ -123,11 +122,13 @@ Ticket Explorer::chooseTimed(int64_t Size, int64_t Points, bool MayUseDevice, co
 Ticket Explorer::issue(const Step &Next, const Request &R, int64_t Size) {
   const bool IsTrial = Next.Kind == Step::Trial;
   if (IsTrial)
-    R.Class.beginTrial();
-  if (IsTrial && Next.Place == ScalarPlace && Site.has(abi::HasKernelsInside))
+    (Next.IsPairing ? *Pairings[R.ClassNumber] : R.Class).beginTrial();
+  const unsigned Place = IsTrial && !Next.IsPairing ? Next.Place : R.Class.leader();
+  if (IsTrial && !Next.IsPairing && Place == ScalarPlace && Site.has(abi::HasKernelsInside))
     ThisThread.OuterBusy = R.AtStake;
   publish(R.ClassNumber, R.Size);
-  Ticket T = ticketFor(IsTrial ? Next.Place : R.Class.leader(), Size);
+  Ticket T = Next.Partners != 0 ? ticketToShare(Next.Partners, Size) : ticketFor(Place, Size);
+  T.IsPairing = Next.IsPairing;
   T.IsTimed = true;
   T.IsTrial = IsTrial;
   T.IsTentative = Next.IsTentative;
@@ -236,15 +237,17 @@ void Explorer::finish(const Ticket &T, int64_t Excused) {
   else if (!Guard.try_lock())
     return;
 
+  if (T.IsPairing) {
+    finishPairing(T, static_cast<double>(Own), Time, End);
+    return publish(classOf(T.Size), Size);
+  }
   Contest &Class = *Classes[classOf(T.Size)];
   const double Expected = Class.rate() * Size;
   const bool IsCold = Place >= FirstDevice && !Kernels[T.Device].HasRun;
   if (IsCold)
     noteFirstRun(T.Device, std::max<double>(Excused, Own - Expected));
   if (T.IsTrial) {
-    const int64_t Lost = static_cast<int64_t>(std::max(0.0, Own - Expected));
-    World.Funds.charge(purposeOf(T), Lost - T.Claimed);
-    ThisThread.Explored += Lost;
+    chargeTrial(T, Own - Expected);
     if (Place >= FirstDevice && !IsCold)
       Kernels[T.Contender].Promised = 0;
     if (IsCold && Time >= Margin * Expected)
@@ -253,14 +256,26 @@ void Explorer::finish(const Ticket &T, int64_t Excused) {
       Class.noteTrial(Place, Time / Size, Size);
   } else if (Place == Class.leader()) {
     Class.noteLeader(Time / Size);
+    if (Contest *Pair = Pairings[classOf(T.Size)].get(); Pair && Pair->leader() == Alone)
+      Pair->noteLeader(Time / Size);
   }
-  if (Place == Class.leader()) {
-    const double Elapsed = std::clamp<double>(End - LastFinish, 0, Time * T.Weight);
-    LastFinish = std::max(LastFinish, End);
-    Busy += Elapsed;
-    Saving += Class.noteBusy(Elapsed);
-  }
+  if (Place == Class.leader())
+    noteBusy(T, Time, End);
   publish(classOf(T.Size), Size);
+}
+
+void Explorer::chargeTrial(const Ticket &T, double Lost) {
+  const auto Whole = static_cast<int64_t>(std::max(0.0, Lost));
+  World.Funds.charge(purposeOf(T), Whole - T.Claimed);
+  ThisThread.Explored += Whole;
+}
+
+void Explorer::noteBusy(const Ticket &T, double Time, int64_t End) {
+  const double Elapsed = std::clamp<double>(End - LastFinish, 0, Time * T.Weight);
+  LastFinish = std::max(LastFinish, End);
+  Busy += Elapsed;
+  for (Contest *Each : {Classes[classOf(T.Size)].get(), Pairings[classOf(T.Size)].get()})
+    Saving += Each ? Each->noteBusy(Elapsed) : 0;
 }
 
 void Explorer::publish(unsigned ClassNumber, double Size) {
@@ -276,9 +291,11 @@ void Explorer::publish(unsigned ClassNumber, double Size) {
     if (Old.Rarity > 0 && Rarity > 0 && std::abs(Rarity - Old.Rarity) <= 1)
       Rarity = Old.Rarity;
   }
+  const Contest *Pair = Pairings[ClassNumber].get();
+  const DeviceSet Partners = Pair && Pair->leader() == Together ? readyPartners(Class) : 0;
   const Verdict New{static_cast<uint8_t>(Class.leader()), static_cast<uint8_t>(Class.bestOnCpu()),
-                    static_cast<uint8_t>(Rarity), true};
-  if (std::bit_cast<uint32_t>(New) != std::bit_cast<uint32_t>(Old))
+                    static_cast<uint8_t>(Rarity), true, static_cast<uint32_t>(Partners)};
+  if (New != Old)
     Verdicts[ClassNumber].store(New, std::memory_order_relaxed);
 }
 
@@ -292,18 +309,24 @@ void Explorer::recall(const std::shared_ptr<Explorer> &Self) {
   for (const ClassMemo &Class : Past->Classes)
     if (Class.Leader != LanesPlace || Site.has(abi::HasLanes))
       Classes[Class.Class] = std::make_unique<Contest>(Site.home(), Class, Site.Rate);
+  for (const ClassMemo &Pair : Past->Pairings)
+    if (Pair.Leader != LanesPlace)
+      Pairings[Pair.Class] = std::make_unique<Contest>(Alone, Pair, Site.Rate);
 }
 
 std::optional<SiteMemo> Explorer::memo() {
   const std::unique_lock Guard(Lock, std::try_to_lock);
   if (!Guard || (Busy < WorthRemembering && !AreDevicesOpen))
     return std::nullopt;
-  SiteMemo Memo{Site.Identity, static_cast<float>(Saving), {}, {}};
+  SiteMemo Memo{Site.Identity, static_cast<float>(Saving), {}, {}, {}};
   for (const Kernel &K : Kernels)
     Memo.Devices.push_back({K.Identity, K.State == State::OnDisk || K.State == State::Ready});
   for (unsigned Class = 0; Class < SizeClasses; ++Class)
     if (Classes[Class])
       Memo.Classes.push_back(Classes[Class]->memo(Class));
+  for (unsigned Class = 0; Class < SizeClasses; ++Class)
+    if (Pairings[Class])
+      Memo.Pairings.push_back(Pairings[Class]->memo(Class));
   return Memo;
 }
 

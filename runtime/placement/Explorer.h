@@ -12,6 +12,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <mutex>
 
 #include "node/Spread.h"
@@ -22,13 +23,13 @@ namespace weft::runtime {
 
 /// Fewer points cannot keep a device busy.
 constexpr int64_t MinDevicePoints = 64;
-constexpr unsigned MaxDevices = 16;
 
 /// What is kept of an abi::Site.
 struct SiteFacts {
   uint64_t Identity;
   uint32_t Flags;
-  bool HasKernel;
+  /// Whether it has a kernel, and one that the host can run a part of.
+  bool HasKernel, HasPart;
   /// The cost model's nanoseconds a unit of size at the default place.
   double Rate;
   double LaneGain;
@@ -50,6 +51,21 @@ inline Ticket ticketFor(unsigned Place, int64_t Size) {
   return T;
 }
 
+inline Ticket ticketToShare(DeviceSet Partners, int64_t Size) {
+  Ticket T{};
+  T.Size = Size;
+  T.Where = abi::Place::Corun;
+  T.Device = static_cast<uint16_t>(Partners);
+  return T;
+}
+
+inline unsigned classOf(int64_t Size) { return std::bit_width(static_cast<uint64_t>(Size)) - 1; }
+
+/// Sharing a visit would take a stay's data off its device, and other loops would pay for that.
+inline bool allowsSharing(const Venue *Meeting, unsigned Leader) {
+  return !Meeting || Leader < FirstDevice;
+}
+
 /// Thread-safe. Its lock is not held while a driver or a loop runs, and choose() never waits for it
 /// unless it has been to a driver.
 class Explorer {
@@ -62,16 +78,24 @@ public:
                 const std::shared_ptr<Explorer> &Self);
   bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes);
   void finish(const Ticket &T, int64_t Excused);
+  std::optional<double> cpuShare(const Ticket &T);
 
   /// Whether it has turned out that the site has only one place.
   [[nodiscard]] bool hasNoChoice() const { return HasNoChoice.load(std::memory_order_relaxed); }
 
 private:
-  struct Verdict {
+  struct alignas(8) Verdict {
     uint8_t Leader = 0, OnCpu = 0;
     /// One visit in 2 to this power is timed.
     uint8_t Rarity = 0;
     bool IsKnown = false;
+    /// The devices that share visits with the CPU, if that beats the leader.
+    uint32_t Partners = 0;
+
+    [[nodiscard]] Ticket ticket(int64_t Size) const {
+      return Partners != 0 ? ticketToShare(Partners, Size) : ticketFor(Leader, Size);
+    }
+    bool operator==(const Verdict &) const = default;
   };
   struct Kernel {
     uint64_t Identity = 0;
@@ -106,6 +130,9 @@ private:
     /// Known to pay for itself, and so no exploration.
     bool IsInvestment = false;
     double Promised = 0;
+    /// Whether `Place` is one of the class's pairing, and who is then together.
+    bool IsPairing = false;
+    DeviceSet Partners = 0;
   };
 
   // Explorer.cpp
@@ -114,6 +141,8 @@ private:
   Ticket issue(const Step &Next, const Request &R, int64_t Size);
   void prepare(const Step &Next, std::unique_lock<std::mutex> &Guard);
   void noteFirstRun(unsigned Device, double Extra);
+  void chargeTrial(const Ticket &T, double Lost);
+  void noteBusy(const Ticket &T, double Time, int64_t End);
   void publish(unsigned Class, double Size);
   void recall(const std::shared_ptr<Explorer> &Self);
   std::optional<SiteMemo> memo();
@@ -122,6 +151,8 @@ private:
 
   // Trials.cpp
   Step nextStep(const Request &R);
+  Step stepAlone(const Request &R);
+  std::optional<Step> invest(const Request &R, unsigned Place, double SavesNow);
   std::optional<Step> promoteFavourite(const Request &R);
   std::optional<Step> setUpTwin(const Request &R);
   std::optional<Step> tryOnCpu(const Request &R, unsigned Place);
@@ -133,6 +164,15 @@ private:
   [[nodiscard]] double buildPrice(unsigned Place) const;
   [[nodiscard]] std::optional<double> likelyCost(const Request &R, unsigned Place) const;
   [[nodiscard]] bool isReady(unsigned Place) const;
+
+  // Pairing.cpp
+  std::optional<Step> stepTogether(const Request &R);
+  std::optional<Step> tryPairing(const Request &R, Contest &Pair, Step Trial);
+  std::optional<Step> setUpPartner(const Request &R, double Saves);
+  void finishPairing(const Ticket &T, double Own, double Time, int64_t End);
+  [[nodiscard]] double partnerCost(const Contest &Class, unsigned Device) const;
+  [[nodiscard]] DeviceSet readyPartners(const Contest &Class) const;
+  [[nodiscard]] std::pair<double, double> speeds(const Contest &Class, DeviceSet Devices) const;
 
   // Twins.cpp
   void findTwins();
@@ -151,7 +191,7 @@ private:
 
   // A line apart from what visits that are not timed read.
   alignas(128) std::mutex Lock;
-  std::array<std::unique_ptr<Contest>, SizeClasses> Classes;
+  std::array<std::unique_ptr<Contest>, SizeClasses> Classes, Pairings;
   std::vector<Kernel> Kernels;
   std::optional<MachineMemo> Machine;
   unsigned Generation = 0;

@@ -102,17 +102,22 @@ void transferSites(auto &File, auto &Sites) {
       File.field(Device.Identity);
       File.field(Device.IsCached);
     }
-    File.length(Site.Classes);
-    for (auto &Class : Site.Classes)
-      transferClass(File, Class);
+    for (auto *List : {&Site.Classes, &Site.Pairings}) {
+      File.length(*List);
+      for (auto &Class : *List)
+        transferClass(File, Class);
+    }
   }
 }
 
 bool isConsistent(const SiteMemo &Site) {
-  return std::ranges::all_of(Site.Classes, [&](const ClassMemo &Class) {
-    return Class.Class < SizeClasses && Class.Places.size() == FirstDevice + Site.Devices.size() &&
-           Class.Leader < Class.Places.size();
-  });
+  const auto Has = [](size_t Places) {
+    return [Places](const ClassMemo &Class) {
+      return Class.Class < SizeClasses && Class.Places.size() == Places && Class.Leader < Places;
+    };
+  };
+  return std::ranges::all_of(Site.Classes, Has(FirstDevice + Site.Devices.size())) &&
+         std::ranges::all_of(Site.Pairings, Has(Together + 1));
 }
 
 std::string contents(const std::string &Path) {

@@ -27,6 +27,8 @@ struct MachineMemo {
 
 /// Places are numbered: the original loop, lanes, then the devices.
 constexpr unsigned ScalarPlace = 0, LanesPlace = 1, FirstDevice = 2;
+/// The places of a pairing: the fastest of those by itself, and the CPU with its partners.
+constexpr unsigned Alone = ScalarPlace, Together = FirstDevice;
 constexpr unsigned SizeClasses = 63;
 
 struct ClassMemo {
@@ -49,11 +51,11 @@ struct SiteMemo {
   /// The nanoseconds that devices saved in the last run, or would have.
   float Saving = 0;
   std::vector<Device> Devices;
-  std::vector<ClassMemo> Classes;
+  std::vector<ClassMemo> Classes, Pairings;
 };
 
 struct History {
-  static constexpr uint32_t Version = 1;
+  static constexpr uint32_t Version = 2;
   static constexpr size_t MaxSites = 512;
 
   /// Nothing until a run has opened the drivers.

@@ -14,6 +14,8 @@ static_assert(sizeof(Ticket) <= 48 && std::is_trivially_copyable_v<Ticket>);
 constexpr int64_t Never = std::numeric_limits<int64_t>::max();
 /// Visits that the cost model puts at fewer nanoseconds are not worth a call.
 constexpr double MinVisit = 5e3;
+/// The loops inside a site are likely to be wider than so few points.
+constexpr int64_t Few = 16;
 
 int64_t firstMinSize(const SiteFacts &Site, abi::Place Forced) {
   switch (Forced) {
@@ -23,8 +25,10 @@ int64_t firstMinSize(const SiteFacts &Site, abi::Place Forced) {
     return Never;
   case abi::Place::Device:
   case abi::Place::Corun:
-    return Site.HasKernel || (Site.has(abi::HasKernelsInside) && Site.has(abi::HasLanes)) ? 0
-                                                                                          : Never;
+    return (Forced == abi::Place::Corun ? Site.HasPart : Site.HasKernel) ||
+                   (Site.has(abi::HasKernelsInside) && Site.has(abi::HasLanes))
+               ? 0
+               : Never;
   case abi::Place::Unset:
     break;
   }
@@ -46,6 +50,7 @@ struct Placer::Implementation {
   std::shared_ptr<Explorer> Measured = nullptr;
 
   unsigned forceDevice(int64_t Points, bool MayUseDevice, Venue *Meeting);
+  Ticket forceCorun(int64_t Size, int64_t Points, bool MayUseDevice);
   bool hasExplorer();
 };
 
@@ -56,8 +61,6 @@ unsigned Placer::Implementation::forceDevice(int64_t Points, bool MayUseDevice, 
     return Site.home();
   }
   const bool HasKernelsInside = Site.has(abi::HasKernelsInside);
-  // The loops inside are likely to be wider than so few points.
-  constexpr int64_t Few = 16;
   if (Site.HasKernel && MayUseDevice && !(HasKernelsInside && Points < Few)) {
     unsigned First = Count == 1 ? 0 : threadTurn().pick(firstDevices(Count));
     if (Meeting && Count > 1)
@@ -69,6 +72,25 @@ unsigned Placer::Implementation::forceDevice(int64_t Points, bool MayUseDevice, 
       MinSize.store(Never, std::memory_order_relaxed);
   }
   return HasKernelsInside ? ScalarPlace : Site.home();
+}
+
+Ticket Placer::Implementation::forceCorun(int64_t Size, int64_t Points, bool MayUseDevice) {
+  const unsigned Count = std::min(Devices.count(), MaxDevices);
+  if (Count == 0) {
+    static std::once_flag Said;
+    if (!isForkedChild())
+      std::call_once(Said, notice, "there is no device to co-run with, so loops stay on the CPU");
+    MinSize.store(Never, std::memory_order_relaxed);
+    return ticketFor(Site.home(), Size);
+  }
+  const bool HasKernelsInside = Site.has(abi::HasKernelsInside);
+  DeviceSet Partners = 0;
+  if (Site.HasPart && MayUseDevice && (!HasKernelsInside || Points >= Few))
+    for (unsigned Device = 0; Device < Count; ++Device)
+      Partners |= Devices.build(Device) ? DeviceSet{1} << Device : 0;
+  if (Partners != 0)
+    return ticketToShare(Partners, Size);
+  return ticketFor(HasKernelsInside ? ScalarPlace : Site.home(), Size);
 }
 
 bool Placer::Implementation::hasExplorer() {
@@ -102,6 +124,8 @@ Ticket Placer::choose(int64_t Size, int64_t Points, bool MayUseDevice, Venue *Me
     return ticketFor(ScalarPlace, Size);
   if (Self->World.Chosen.Forced == abi::Place::Device)
     return ticketFor(Self->forceDevice(Points, MayUseDevice, Meeting), Size);
+  if (Self->World.Chosen.Forced == abi::Place::Corun)
+    return Self->forceCorun(Size, Points, MayUseDevice);
   if (Size < MinSize || !Self->hasExplorer())
     return Default;
   if (Self->Measured->hasNoChoice()) {
@@ -115,6 +139,10 @@ bool Placer::audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint
   if (!T.IsTentative)
     return T.Where == abi::Place::Device;
   return Self->Measured->audition(T, Points, Rehearse, Bytes);
+}
+
+std::optional<double> Placer::cpuShare(const Ticket &T) {
+  return Self->IsExplorerMade ? Self->Measured->cpuShare(T) : std::nullopt;
 }
 
 void Placer::finish(const Ticket &T, int64_t Excused) {

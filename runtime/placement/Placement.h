@@ -11,6 +11,9 @@
 
 namespace weft::runtime {
 
+/// Further ones are not measured, and do not co-run.
+constexpr unsigned MaxDevices = 16;
+
 /// The devices, as one site sees them. Numbers are positions in chosenDevices().
 class Accelerators {
 public:
@@ -45,6 +48,7 @@ using Rehearsal = std::function<std::optional<Timing>(int64_t Points)>;
 /// The choice for one visit. Trivially copyable, and at most 48 bytes.
 struct Ticket {
   abi::Place Where;
+  /// For Corun, a bit for each device.
   uint16_t Device;
   /// Whether finish() must be called.
   bool IsTimed;
@@ -60,7 +64,7 @@ struct Ticket {
   int64_t Explored;
   /// This visit stands for that many, of which the others are not timed.
   uint32_t Weight;
-  bool IsTrial, IsDiscovery;
+  bool IsTrial, IsDiscovery, IsPairing;
   /// The device whose place in the contest this visit counts for: `Device`, or one like it.
   uint8_t Contender;
 };
@@ -102,6 +106,8 @@ public:
   /// Whether to go on with the device. If not, the ticket has become one for the CPU.
   /// `Bytes` is about what each rehearsal has to copy.
   bool audition(Ticket &T, int64_t Points, const Rehearsal &Rehearse, uint64_t Bytes = 0);
+  /// For a ticket to co-run: the CPU's share by the times of each place alone, if those are known.
+  std::optional<double> cpuShare(const Ticket &T);
   /// `Excused` nanoseconds were a cost that later visits will not have.
   void finish(const Ticket &T, int64_t Excused);
 

@@ -26,6 +26,16 @@ constexpr double GainError = 2;
 } // namespace
 
 Explorer::Step Explorer::nextStep(const Request &R) {
+  if (!Site.HasPart || !R.MayUseDevice || !allowsSharing(R.Meeting, R.Class.leader()))
+    return stepAlone(R);
+  const Contest *Pair = Pairings[R.ClassNumber].get();
+  const bool Shares = Pair && Pair->leader() == Together;
+  const Step Own = Shares ? Step{} : stepAlone(R);
+  const bool IsFree = Own.Kind == Step::Lead && (Shares || !R.Class.challenger());
+  return IsFree ? stepTogether(R).value_or(Own) : Own;
+}
+
+Explorer::Step Explorer::stepAlone(const Request &R) {
   Contest &Class = R.Class;
   const bool WantsDevice = R.MayUseDevice && !IsPreparing;
   if (WantsDevice && Class.favourite())
@@ -63,7 +73,11 @@ std::optional<Explorer::Step> Explorer::promoteFavourite(const Request &R) {
   }
   if (Kernels[Place - FirstDevice].State == State::Building)
     return std::nullopt;
-  const double SavesNow = R.time() * (1 - R.Class.cost(Place) / R.Class.cost(R.Class.leader()));
+  return invest(R, Place, R.time() * (1 - R.Class.cost(Place) / R.Class.cost(R.Class.leader())));
+}
+
+/// The next step towards a ready device. It needs no funds if the device is known to pay for it.
+std::optional<Explorer::Step> Explorer::invest(const Request &R, unsigned Place, double SavesNow) {
   if (std::max(PastSaving, SavesNow) < Payback * (openPrice() + buildPrice(Place)))
     return setUp(R, Place, 0, Purpose::Discovery);
   Step Next = setUpStep(Place);

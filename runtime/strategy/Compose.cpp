@@ -30,6 +30,10 @@ Composite merge(const abi::Kernel &K, unsigned Launches, const DeviceInfo &For) 
   return {languageOf(For).Merge(textOf(K, For), Launches), takesPtx(For), K.Needs};
 }
 
+Composite coarsen(const abi::Kernel &K, unsigned Points, const DeviceInfo &For) {
+  return {languageOf(For).Coarsen(textOf(K, For), Points, For.IsCpu), takesPtx(For), K.Needs};
+}
+
 Composite makeResident(std::span<const abi::Kernel *const> Kernels, Mailbox Layout,
                        const DeviceInfo &For) {
   std::vector<std::string_view> Texts;

@@ -24,6 +24,11 @@ unsigned parameterCount(const abi::Kernel &K, const DeviceInfo &For);
 /// its arguments, and the work-items of one follow those of the one before.
 Composite merge(const abi::Kernel &K, unsigned Launches, const DeviceInfo &For);
 
+/// Takes the arguments of `K`, and runs `Points` of its work-items in each of its own. On a CPU
+/// those are neighbours; on a GPU they are a work-group apart, so that neighbours still run
+/// together.
+Composite coarsen(const abi::Kernel &K, unsigned Points, const DeviceInfo &For);
+
 /// The memory through which one work-group of a resident kernel gets its jobs, in order. Counters
 /// have 32 bits and wrap around; what each side writes is in cache lines of its own.
 struct Mailbox {
@@ -50,6 +55,7 @@ Composite makeResident(std::span<const abi::Kernel *const> Kernels, Mailbox Layo
 struct Language {
   unsigned (*ParameterCount)(std::string_view Kernel);
   std::string (*Merge)(std::string_view Kernel, unsigned Launches);
+  std::string (*Coarsen)(std::string_view Kernel, unsigned Points, bool IsForCpu);
   std::string (*MakeResident)(std::span<const std::string_view> Kernels, Mailbox Layout);
 };
 extern const Language OpenCLLanguage, PtxLanguage;

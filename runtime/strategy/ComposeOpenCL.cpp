@@ -53,6 +53,29 @@ chosen:
                  {"arguments", Arguments}});
 }
 
+string coarsenItems(string_view Text, unsigned Points, bool IsForCpu) {
+  const KernelText Kernel = cut(Text);
+  string Parameters, Arguments;
+  for (size_t Word = 0; Word < Kernel.Parameters.size(); ++Word) {
+    Parameters +=
+        (Word == 0 ? "" : ", ") + typeOf(Kernel.Parameters[Word]) + " a" + to_string(Word);
+    Arguments += ", a" + to_string(Word);
+  }
+  const char *Item = IsForCpu
+                         ? "get_global_id(0) * <points> + k"
+                         : "(get_group_id(0) * <points> + k) * get_local_size(0) + get_local_id(0)";
+  return string(Kernel.Before) + asFunction(Kernel, 0) +
+         filled(R"(kernel void weft_kernel(<parameters>) {
+  for (ulong k = 0; k < <points>; ++k)
+    weft_0(<item><arguments>);
+}
+)",
+                {{"parameters", Parameters},
+                 {"item", Item},
+                 {"points", to_string(Points)},
+                 {"arguments", Arguments}});
+}
+
 constexpr const char *Dispatcher = R"(
 #if __OPENCL_C_VERSION__ < 300 || defined(__opencl_c_atomic_scope_all_devices)
 #define SCOPE memory_scope_all_svm_devices
@@ -170,6 +193,6 @@ string makeDispatcher(std::span<const string_view> Kernels, Mailbox Layout) {
 
 const Language OpenCLLanguage{
     [](string_view Kernel) -> unsigned { return cut(Kernel).Parameters.size(); }, mergeLaunches,
-    makeDispatcher};
+    coarsenItems, makeDispatcher};
 
 } // namespace weft::runtime

@@ -124,6 +124,44 @@ $chosen:
                  {"call", callOf(0, Words)}});
 }
 
+string coarsenItems(string_view Text, unsigned Points, bool /*IsForCpu*/) {
+  const KernelText Kernel = cut(Text);
+  const size_t Words = Kernel.Parameters.size();
+  string Parameters, Loads;
+  for (size_t Word = 0; Word < Words; ++Word) {
+    Parameters += (Word == 0 ? ".param .u64 p" : ", .param .u64 p") + to_string(Word);
+    Loads += filled("  ld.param.u64 %a<n>, [p<n>];\n", {{"n", to_string(Word)}});
+  }
+  return string(headerOf(Text)) + asFunction(Kernel, 0) +
+         filled(R"(.visible .entry weft_kernel(<parameters>) {
+  .reg .pred %test;
+  .reg .b32 %word;
+  .reg .b64 %item, %size, %span, %own, %end;
+  .reg .b64 %a<<words>>;
+<loads>  mov.u32 %word, %ntid.x;
+  cvt.u64.u32 %size, %word;
+  mul.lo.u64 %span, %size, <points>;
+  mov.u32 %word, %ctaid.x;
+  cvt.u64.u32 %item, %word;
+  mul.lo.u64 %item, %item, %span;
+  add.u64 %end, %item, %span;
+  mov.u32 %word, %tid.x;
+  cvt.u64.u32 %own, %word;
+  add.u64 %item, %item, %own;
+$next:
+<call>  add.u64 %item, %item, %size;
+  setp.lt.u64 %test, %item, %end;
+  @%test bra $next;
+  ret;
+}
+)",
+                {{"parameters", Parameters},
+                 {"words", to_string(Words)},
+                 {"loads", Loads},
+                 {"points", to_string(Points)},
+                 {"call", callOf(0, Words)}});
+}
+
 // Thread 0 polls, and leaves its findings in word 0 of `job`: 1 for a job, 2 for an order to leave.
 // Its fences, with the barriers, order the whole block's accesses against the host's. A block has
 // more threads than a slot has words.
@@ -234,6 +272,6 @@ string makeDispatcher(std::span<const string_view> Kernels, Mailbox Layout) {
 
 const Language PtxLanguage{
     [](string_view Kernel) -> unsigned { return cut(Kernel).Parameters.size(); }, mergeLaunches,
-    makeDispatcher};
+    coarsenItems, makeDispatcher};
 
 } // namespace weft::runtime

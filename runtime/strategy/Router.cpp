@@ -68,7 +68,7 @@ public:
       Issuer = Issuer ? Issuer : &Proxy::of(Target);
       Aloft = &Issuer->launch(Ways.ForProxy, Items, Arguments);
     } else {
-      ownQueue(Busy::Writing).run(*Ways.Plain, Items, Arguments);
+      ownQueue(Busy::Writing).run(*Ways.Plain, ((Items - 1) / Ways.PointsPerItem) + 1, Arguments);
     }
     if (Start != 0)
       Timed = {&Ways, Which, now() - Start};

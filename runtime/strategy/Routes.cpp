@@ -15,14 +15,21 @@ constexpr unsigned TimeBits = 48;
 /// OpenCL promises room for 128 words of arguments.
 unsigned roomFor(unsigned Parameters) { return std::min(128 / (Parameters + 1), 8U); }
 
+std::unique_ptr<Program> compile(Device &Target, const abi::Kernel &Code, Shape As) {
+  std::unique_ptr<Program> Built = Target.compile(
+      As.PointsPerItem == 1 ? Code : coarsen(Code, As.PointsPerItem, Target.info()).kernel());
+  Built->GroupSize = As.GroupSize;
+  return Built;
+}
+
 const char *nameOf(Strategy Which) { return std::data(StrategyNames)[static_cast<size_t>(Which)]; }
 
 } // namespace
 
 Routes::Routes(Device &Target, const abi::Kernel &Code, Residence &Home, std::string Location,
-               Strategy Named)
-    : Code(Code), Home(Home), Plain(Target.compile(Code)), Target(Target),
-      Location(std::move(Location)), Named(Named) {
+               Strategy Named, Shape As)
+    : Code(Code), Home(Home), Plain(compile(Target, Code, As)), PointsPerItem(As.PointsPerItem),
+      Target(Target), Location(std::move(Location)), Named(Named) {
   const DeviceInfo &Info = Target.info();
   if (Named == Strategy::Resident && Info.ResidentGroups == 0)
     stop("WEFT_LAUNCH=resident cannot be used on " + Info.Id + " (" + Info.Name +

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "corun/Tuner.h"
 #include "strategy/Proxy.h"
 #include "strategy/Residence.h"
 #include "strategy/Tournament.h"
@@ -12,9 +13,10 @@ namespace weft::runtime {
 class Routes final : public Program {
 public:
   /// Builds the kernel, or throws. Stops the program if the device cannot do the strategy that is
-  /// `Named`. `Home` holds the kernel, which must be loaded whenever it is launched.
+  /// `Named`. `Home` holds the kernel, which must be loaded whenever it is launched. A shape of
+  /// its own needs the queue.
   Routes(Device &Target, const abi::Kernel &Code, Residence &Home, std::string Location,
-         Strategy Named = settings().Launch);
+         Strategy Named = settings().Launch, Shape As = {});
 
   /// The strategy for the next launch, made ready.
   [[nodiscard]] Strategy choose(uint64_t Items) const;
@@ -27,6 +29,7 @@ public:
   const abi::Kernel &Code;
   Residence &Home;
   const std::unique_ptr<Program> Plain;
+  const uint64_t PointsPerItem;
   mutable Mergeable ForProxy;
 
 private:

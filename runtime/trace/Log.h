@@ -23,7 +23,7 @@ struct Account {
 constexpr std::array<const char *, 4> PlaceNames = {"scalar", "lanes", "device", "corun"};
 constexpr std::array<const char *, 5> ActivityNames = {"build", "upload", "kernel", "download",
                                                        "rehearsal"};
-constexpr std::array<const char *, 2> SpanNames = {"wait", "ordered"};
+constexpr std::array<const char *, 3> SpanNames = {"wait", "ordered", "chunk"};
 
 struct Sum {
   uint64_t Count = 0, Amount = 0, Time = 0;

@@ -33,6 +33,8 @@ enum class Span : uint8_t {
   Wait,
   /// The host's stage of one strip.
   Ordered,
+  /// The host's work on some iterations of a loop that is co-run.
+  Chunk,
 };
 void recordSpan(Account &A, Span What, int64_t Start, int64_t End);
 

@@ -34,7 +34,7 @@ def parse_options() -> argparse.Namespace:
     )
     add(
         "--device",
-        choices=("pocl", "pocl-copy", "oclgrind", "cuda"),
+        choices=("pocl", "pocl-copy", "oclgrind", "cuda", "pocl-corun", "cuda-corun"),
         help="build with --weft-offload, and run the kernels on this test device",
     )
     add(

@@ -1,7 +1,7 @@
 """Checks a program's output, and where its loops ran, on each test device and way of sharing.
 
 A loop whose line ends in `// device` must run all its iterations on the device, and one whose line
-ends in `// host` none. `// both` asks for some of each.
+ends in `// host` none. `// both` asks for some of each. Co-run, only the output counts.
 """
 
 import argparse
@@ -21,6 +21,10 @@ SETUPS: tuple[tuple[str, dict[str, str]], ...] = (
     ("cuda", {}),
     ("cuda", {"WEFT_TEST_MEMORY": "mapped"}),
     ("cuda", {"WEFT_TEST_MEMORY": "system"}),
+    ("pocl", {"WEFT_PLACE": "corun"}),
+    ("cuda", {"WEFT_PLACE": "corun", "WEFT_SHARE": "40"}),
+    ("cuda", {"WEFT_PLACE": "corun", "WEFT_TEST_MEMORY": "mapped"}),
+    ("cuda", {"WEFT_PLACE": "corun", "WEFT_TEST_MEMORY": "system"}),
 )
 PLACES = {"device": (True, False), "host": (False, True), "both": (True, True)}
 THREADS = {"OMP_NUM_THREADS": "3", "KMP_DETERMINISTIC_REDUCTION": "1"}
@@ -52,9 +56,10 @@ def check(options: argparse.Namespace) -> list[str]:
     faults = []
     for device, variables in SETUPS:
         with device_environment(device, options.build) as environment:
-            environment |= variables | THREADS | {"WEFT_PLACE": "device", "WEFT_STATS": str(stats)}
+            environment |= THREADS | {"WEFT_PLACE": "device", "WEFT_STATS": str(stats)} | variables
             run = subprocess.run([program], env=environment, stdout=subprocess.PIPE, check=True)
-        found = misplaced_loops(options.source, json.loads(stats.read_text()))
+        figures = json.loads(stats.read_text())
+        found = [] if "WEFT_PLACE" in variables else misplaced_loops(options.source, figures)
         if run.stdout != expected:
             found.append(f"printed\n{run.stdout.decode()}instead of\n{expected.decode()}")
         faults += [f"{device} {variables}: {fault}" for fault in found]

@@ -14,7 +14,7 @@ lit_config.load_config(config, str(TESTS / "lit.cfg.py"))
 config.name = "Weft-workloads"
 config.test_source_root = str(TESTS.parent / "benchmarks/workloads/openmp")
 config.test_exec_root += "/workloads"
-PLACES = ["pocl", "pocl-copy", "pocl-proxy", "pocl-resident", "cuda"]
+PLACES = ["pocl", "pocl-copy", "pocl-proxy", "pocl-resident", "pocl-corun", "cuda", "cuda-corun"]
 if "long" in lit_config.params:
     PLACES += ["oclgrind", "cuda-proxy", "cuda-resident"]
 COMPARE = ["%same-as-clang", *(f"--offload={place}" for place in PLACES), "%s -- small"]

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <filesystem>
 #include <functional>
@@ -32,6 +33,8 @@ struct Script {
   int64_t DeviceWidth = 1;
   /// Multiplies the time of the next visit, wherever it runs.
   std::function<double()> Difficulty = [] { return 1.0; };
+  /// Multiplies the time of a visit that is co-run.
+  double Contention = 1;
   bool FailsGuard = false, FailsRehearsal = false, FailsBuild = false;
 
   unsigned Devices = 1;
@@ -45,7 +48,7 @@ struct Script {
 
   uint64_t SiteIdentity = 1;
   uint32_t Flags = abi::HasLanes;
-  bool HasKernel = true;
+  bool HasKernel = true, HasPart = false;
   /// The cost model is right by default.
   float Cycles = 12, LaneGain = 4;
   Place Forced = Place::Unset;
@@ -69,7 +72,9 @@ struct Disk {
 };
 
 inline abi::Site siteOf(const Script &S) {
-  static const abi::Kernel Code{};
+  static const abi::Kernel Whole{},
+      Divisible{.OnHost = [](int64_t, int64_t, const uint64_t *, void *) {}};
+  const abi::Kernel &Code = S.HasPart ? Divisible : Whole;
   return {0,        nullptr,    "loop.c:1", S.SiteIdentity, S.HasKernel ? &Code : nullptr,
           S.Cycles, S.LaneGain, S.Flags};
 }
@@ -118,9 +123,12 @@ public:
           Work * S.TransferRate * 4);
 
     const Place Where = T.Where == Place::Device && S.FailsGuard ? Place::Scalar : T.Where;
-    OnDevice[T.Device] += Where == Place::Device;
+    if (Where == Place::Device)
+      ++OnDevice[T.Device];
     if (Where == Place::Device)
       launch(Work, Points, Points);
+    else if (Where == Place::Corun)
+      Clock += S.Latency + Work * S.Contention / (1 / S.LanesRate + partners(T) / S.DeviceRate);
     else
       Clock += Work * (Where == Place::Lanes ? S.LanesRate : S.ScalarRate);
     if (T.IsTimed)
@@ -192,6 +200,15 @@ private:
     Chosen.OwnRank = S.OwnRank;
     Chosen.CacheFolder = Storage ? Storage->Folder : "";
     return Chosen;
+  }
+
+  unsigned partners(const Ticket &T) {
+    for (unsigned Device = 0; Device < MaxDevices; ++Device)
+      if (T.Device >> Device & 1) {
+        EXPECT_EQ(state(Device), State::Ready);
+      }
+    EXPECT_NE(T.Device, 0);
+    return std::popcount(T.Device);
   }
 
   Timing launch(double Work, int64_t Points, int64_t Prefix) {

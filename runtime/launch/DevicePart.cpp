@@ -1,0 +1,113 @@
+#include "launch/DevicePart.h"
+
+namespace weft::runtime {
+
+void Residue::add(std::span<const std::byte> More, int Code, int64_t At) {
+  Partials.insert(Partials.end(), More.begin(), More.end());
+  if (Code != 0 && At > ErrnoAt) {
+    Errno = Code;
+    ErrnoAt = At;
+  }
+}
+
+DevicePart::DevicePart(const VisitState &V, const Request &Wanted, int64_t PointsEach)
+    : Job(V, Wanted), Visit(V), Wanted(Wanted), PointsEach(PointsEach) {
+  Visit.Latest = nullptr;
+  MayFill = writesInSteps(Code, Wanted);
+}
+
+Pace DevicePart::pace(int64_t Iterations) {
+  constexpr int64_t FewestPoints = 256, FewestChunks = 16;
+  const int64_t Granule = std::min(FewestPoints / PointsEach, Iterations / FewestChunks);
+  return {.Latency = Site.shapes(DeviceNumber).Search.latency(),
+          .Granule = std::max<int64_t>(Granule, 1)};
+}
+
+std::optional<int64_t> DevicePart::runPoints(Chunk Some, Shape As, Channel &Way, Transfer &Data) {
+  const int64_t Began = now();
+  Variant = Site.shapes(DeviceNumber).program(As);
+  if (!Variant)
+    return std::nullopt;
+  Run R(Way, Code, Some.Count, Arena);
+  R.prepare(bindings(Data), Scalars);
+  R.select(Some.First, Some.Count);
+  start(R, Data.keepsInputs(), Activity::Kernel);
+  finish(R, nullptr);
+  Left.add(R.partials(), R.errorCode(), Some.First);
+  return now() - Began;
+}
+
+void DevicePart::fetch(Transfer &Data, Channel &Way) {
+  if (MayFill) {
+    std::vector<Range> Parts;
+    for (unsigned Number = 0; Number < Code.Regions; ++Number)
+      if (const abi::Region &Kind = Code.RegionList[Number]; (Kind.Flags & abi::IsWritten) != 0)
+        for (const Chunk Each : Unfinished) {
+          const uint64_t Low = Wanted.Regions[Number].Low, Step = Kind.Step * PointsEach;
+          Parts.push_back({Low + (Each.First * Step), Low + (Each.end() * Step)});
+        }
+    std::ranges::sort(Parts, {}, &Range::Low);
+    Data.expectOnly(Parts);
+  }
+  Data.fetch();
+  Way.Commands->wait();
+  Data.commit();
+}
+
+void DevicePart::workOnOneCopy(Deal &Cards, unsigned Worker) {
+  Channel &Way = Channel::to(Target);
+  const uint64_t MovedBefore = Way.BytesMoved;
+  Transfer Data(Way, Site.Figures, Arena);
+  // The others write to the same arrays meanwhile, which mapped memory does not allow.
+  Data.send(claims(), {Memory, Memory == Sharing::System && !mustWriteToCopies(), false});
+  Way.Commands->wait();
+  while (const std::optional<Chunk> Next = Cards.next(Worker, now())) {
+    Unfinished.push_back(*Next);
+    const int64_t Lost =
+        Site.shapes(DeviceNumber)
+            .Search.run({Next->First * PointsEach, Next->Count * PointsEach},
+                        [&](Chunk Some, Shape As) { return runPoints(Some, As, Way, Data); });
+    Cards.excuse(Worker, Lost);
+    Excused += Lost;
+  }
+  const int64_t Ended = now();
+  if (!Unfinished.empty())
+    fetch(Data, Way);
+  Unfinished.clear();
+  Closing = now() - Ended;
+  BytesMoved = Way.BytesMoved - MovedBefore;
+}
+
+/// A kernel that looks addresses up may have to start again with more memory, so each chunk is a
+/// launch with transfers of its own.
+void DevicePart::workChunkByChunk(Deal &Cards, unsigned Worker) {
+  while (const std::optional<Chunk> Next = Cards.next(Worker, now())) {
+    const Chunk Some{Next->First * PointsEach, Next->Count * PointsEach};
+    const std::optional<Outcome> Result = launchPart(Visit, Wanted, Some);
+    if (!Result) {
+      Unfinished.push_back(*Next);
+      Cards.withdraw(Worker);
+      return;
+    }
+    Left.add({static_cast<const std::byte *>(Result->Partials),
+              static_cast<size_t>(Result->PartialCount) * Code.PartialBytes},
+             Result->Errno, Some.First);
+    Visit.release();
+  }
+}
+
+void DevicePart::work(Deal &Cards, unsigned Worker) {
+  if (!Cards.hasWorkFor(Worker))
+    return Cards.withdraw(Worker);
+  if (has(abi::LooksUp))
+    return workChunkByChunk(Cards, Worker);
+  try {
+    workOnOneCopy(Cards, Worker);
+  } catch (const std::exception &Error) {
+    giveUp(Error);
+    Cards.withdraw(Worker);
+    Left = {};
+  }
+}
+
+} // namespace weft::runtime
