@@ -4,7 +4,7 @@
 # The build, WEFT_PLACE, threads, WEFT_MEMORY and WEFT_LAUNCH of each run. Kernel tests get only the
 # first.
 runs=("forced device 1 auto" "forced device 3 auto proxy" "unforced device 3 auto"
-  "unforced auto 3 auto")
+  "unforced auto 3 auto" "forced corun 3 auto" "unforced corun 1 auto")
 [[ ${resident_groups[$device]} == 0 ]] || runs+=("forced device 3 auto resident")
 [[ ${memory_of[$device]} == copied ]] || runs+=("forced device 1 copy" "forced device 3 copy")
 
@@ -52,9 +52,9 @@ check_run() {
     problems+=("  $(tail -n 1 "$log.err")")
   elif ! is_expected "$1" "$threads" "$log.out"; then
     problems+=("$how: wrong output, in $log.out")
-  elif [[ $place == device && -e $1/$build.has-kernels && ! -s $log.json ]]; then
+  elif [[ $place != auto && -e $1/$build.has-kernels && ! -s $log.json ]]; then
     problems+=("$how: libweft.so.1 was not loaded")
-  elif [[ $place == device && -e $1/$build.has-kernels ]]; then
+  elif [[ $place != auto && -e $1/$build.has-kernels ]]; then
     read_stats "$log.json"
     all_launches=$((all_launches + launches))
     on_cpu+=("${fallbacks[@]}")
