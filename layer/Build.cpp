@@ -147,7 +147,9 @@ Piece Build::makePiece(const Request &Wanted, unsigned Number) {
     if (IsNew) {
       const int64_t Start = now();
       try {
-        Built.Handle = compile(Wanted.Prelude, Within, Device);
+        // PoCL may abort if two devices of one kind run the very same code at once.
+        const std::string Mark = "typedef int weft_worker_" + std::to_string(Number) + ";\n";
+        Built.Handle = compile(Mark + Wanted.Prelude, Within, Device);
       } catch (const DeviceError &Error) {
         Built.Problem = Error.what();
       }

@@ -5,25 +5,11 @@
 //   says Build, Survey, Grid                     find what a kernel does, and build it for slabs
 //   Split, Exchange, Storage                run the slabs, and move their data
 
-#include <cstring>
-
 #include "Hooks.h"
 
 #include <CL/cl_layer.h>
 
 // NOLINTBEGIN(readability-identifier-naming)
-[[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info Name, size_t Room, void *Value,
-                                                     size_t *Size) {
-  constexpr cl_layer_api_version Version = CL_LAYER_API_VERSION_100;
-  if (Name != CL_LAYER_API_VERSION || (Value && Room < sizeof Version))
-    return CL_INVALID_VALUE;
-  if (Value)
-    std::memcpy(Value, &Version, sizeof Version);
-  if (Size)
-    *Size = sizeof Version;
-  return CL_SUCCESS;
-}
-
 [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint Entries, const cl_icd_dispatch *Target,
                                                   cl_uint *OurEntries,
                                                   const cl_icd_dispatch **Dispatch) {

@@ -142,7 +142,7 @@ private:
     Known = &experienceOf(*Called.Timings, Called.Name, Home, Whole.items());
     if (Wishes.Share || Wishes.Forced == abi::Place::Corun)
       return {Way::Shared, false, Build::Forever};
-    return advise(*Known, {Whole.items()});
+    return advise(*Known, Whole.items());
   }
 
   /// Null if the launch is to run whole.

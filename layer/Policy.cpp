@@ -31,8 +31,8 @@ constexpr double ShortestRun = 100e6, LongPast = 3 * LongRun;
 /// Another way must cost less than this part of the whole launch.
 constexpr double Margin = 0.95;
 /// The part of all time that trials may lose, and the least loss that one is charged with.
-constexpr double TrialBudget = 0.01, LeastLoss = 0.1;
-/// The first launch of a trial moves the data, and so says little.
+constexpr double TrialBudget = 0.01, LeastLoss = 0.05;
+/// The first launch of a trial on other devices moves the data, and so says little.
 constexpr unsigned TrialLaunches = 3;
 /// Of whole launches, one in this many is timed.
 constexpr unsigned TimedOneIn = 16;
@@ -161,10 +161,12 @@ Way nextWay(Experience &Known, double Items) {
   const double Least = Known.cost(Best).Value;
   for (const Way Each : {Way::Shared, Way::Moved, Way::Whole}) {
     const Mean &Cost = Known.cost(Each);
-    const double Loss = TrialLaunches * Items * std::max(Cost.Value - Least, LeastLoss * Least);
-    if (Each != Best && isOpen(Known, Each) &&
-        (Cost.Weight == 0 || TrialBudget * Known.idle(Each) >= Loss)) {
-      Known.TrialLeft = TrialLaunches;
+    const unsigned Launches = Each == Way::Whole ? 1 : TrialLaunches;
+    // Other programs' load hurts a split most, so a verdict on few launches is reviewed sooner.
+    const double Trust = Each == Way::Whole ? 1 : Cost.Weight / Memory;
+    const double Loss = Launches * Items * std::max(Cost.Value - Least, LeastLoss * Least);
+    if (Each != Best && isOpen(Known, Each) && TrialBudget * Known.idle(Each) >= Trust * Loss) {
+      Known.TrialLeft = Launches;
       return Known.OnTrial = Each;
     }
   }
@@ -217,9 +219,9 @@ Experience &experienceOf(Ledger &Timings, const std::string &Kernel, std::option
   return Known;
 }
 
-Advice advise(Experience &Known, const LaunchFeatures &Launch) {
+Advice advise(Experience &Known, uint64_t Count) {
   const std::scoped_lock Hold(Lock);
-  const auto Items = static_cast<double>(Launch.WorkItems);
+  const auto Items = static_cast<double>(Count);
   const double Whole = Known.cost(Way::Whole).Value;
   const bool IsLong = Whole * Items >= ShortestLaunch;
   const bool WantsTime = Known.Streak < TrialLaunches || Known.Streak % TimedOneIn == 0;

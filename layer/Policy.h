@@ -32,7 +32,7 @@ Ledger &ledgerOf(const Source &Program);
 Experience &experienceOf(Ledger &Timings, const std::string &Kernel, std::optional<unsigned> Home,
                          uint64_t Items);
 
-Advice advise(Experience &Known, const LaunchFeatures &Launch);
+Advice advise(Experience &Known, uint64_t Items);
 /// By `WEFT_SHARE` if that is set.
 Lineup lineupFor(Experience &Known, Way Chosen, const LaunchFeatures &Launch);
 

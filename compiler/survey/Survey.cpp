@@ -116,6 +116,15 @@ private:
     const uint64_t Bytes = Layout.getTypeStoreSize(getLoadStoreType(&I));
     const uint64_t Grain = MinAlign(Bytes, getLoadStoreAlignment(&I).value());
     access(isa<StoreInst>(I), Pointer, std::min(Grain, LargestGrain), wide(Bytes));
+    if (auto *Store = dyn_cast<StoreInst>(&I); Store && !buffersOf(Pointer).empty())
+      noteValue(Evolution.getSCEV(&Pointer), *Store->getValueOperand());
+  }
+
+  /// Groups that do different jobs may count on the last one's store to stay.
+  void noteValue(const SCEV *Address, const Value &Stored) {
+    if (formulaOf(Evolution.removePointerBase(Address), Evolution).IsCommon &&
+        CommonValues.try_emplace(Address, &Stored).first->second != &Stored)
+      refuse("its work-groups may store different values to one element");
   }
 
   /// `vload4(Index, Pointer)` and `vstore4(Data, Index, Pointer)`.
@@ -205,6 +214,7 @@ private:
   std::set<std::string> Lines;
   /// The buffers with an access whose address is the same in all groups.
   SmallPtrSet<const Argument *, 4> CommonReads, CommonWrites;
+  DenseMap<const SCEV *, const Value *> CommonValues;
 };
 
 } // namespace

@@ -1,6 +1,5 @@
 // An OpenCL layer, for OPENCL_LAYERS, that logs calls, injects faults and disguises the device.
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 
 #include <cstring>
@@ -252,17 +251,6 @@ void install(const cl_icd_dispatch *Target, size_t Entries) {
 } // namespace weft::testing
 
 // NOLINTBEGIN(readability-identifier-naming)
-cl_int clGetLayerInfo(cl_layer_info Name, size_t Room, void *Value, size_t *Size) {
-  constexpr cl_layer_api_version Version = CL_LAYER_API_VERSION_100;
-  if (Name != CL_LAYER_API_VERSION || (Value && Room < sizeof Version))
-    return CL_INVALID_VALUE;
-  if (Value)
-    std::memcpy(Value, &Version, sizeof Version);
-  if (Size)
-    *Size = sizeof Version;
-  return CL_SUCCESS;
-}
-
 cl_int clInitLayer(cl_uint Entries, const cl_icd_dispatch *Target, cl_uint *OurEntries,
                    const cl_icd_dispatch **Dispatch) {
   weft::testing::install(Target, Entries);
