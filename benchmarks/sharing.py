@@ -16,7 +16,9 @@ from contender import BenchmarkError, Contender
 SHARES = tuple(str(percent) for percent in range(0, 101, 10))
 # The others launch loops that are too short to share.
 LONG_LOOPS = ("convolve", "escape", "md")
-TUNING_RUNS = 3
+TUNING_RUNS = 2
+# A share is skipped if the device's part alone would take this many times what lanes take for all.
+HOPELESS = 1.2
 
 
 def contenders_for(source: Path, options: argparse.Namespace, folder: Path) -> dict[str, Contender]:
@@ -47,6 +49,11 @@ def measure(source: Path, options: argparse.Namespace) -> dict[str, float]:
         tuning = contenders.pop("tuning")
         for _ in range(TUNING_RUNS):
             tuning.run(options.size, options.threads)
+        lanes = contenders["lanes"]
+        lanes.run(options.size, options.threads)
+        for share in SHARES[1:]:
+            if (1 - int(share) / 100) * tuning.seconds > HOPELESS * lanes.seconds:
+                del contenders[share]
         for _ in range(options.runs):
             for name, contender in contenders.items():
                 contender.run(options.size, options.threads)
@@ -56,7 +63,7 @@ def measure(source: Path, options: argparse.Namespace) -> dict[str, float]:
 
 
 def row(name: str, seconds: dict[str, float]) -> str:
-    best = min(SHARES, key=lambda share: seconds[share])
+    best = min(seconds.keys() & SHARES, key=lambda share: seconds[share])
     lanes, device, adaptive = seconds["lanes"], seconds["0"], seconds["adaptive"]
     ratios = (
         lanes / device,
