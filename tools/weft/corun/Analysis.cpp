@@ -12,6 +12,8 @@ namespace {
 constexpr size_t ShareCount = (100 / Sweep::Stride) + 1;
 /// The journal's resolution. Times are divided by.
 constexpr double ShortestTime = 1e-9;
+/// Beside the 15% that make a kernel friendly.
+constexpr double MaxNoise = 0.1, MinLaunchPart = 0.1;
 
 void add(Curve &To, const Trial &Run, double Seconds, const KernelProfile &Launches) {
   const int Share = Run.Taken.Share;
@@ -50,6 +52,20 @@ std::vector<std::string> compareOutputs(const Sweep &Measured) {
   return {"the output repeats from run to run, but at " + joined(Others) + " it is not that at " +
           std::to_string(Outputs.begin()->first) +
           "%; the devices may round differently, or a kernel may have a race"};
+}
+
+/// By how much the launches of a share's second shortest run typically take longer than its best.
+double noiseOf(const Sweep &Measured) {
+  std::map<int, std::multiset<double>> Times;
+  for (const Trial &Each : Measured.Trials)
+    if (Each.Taken.How == Step::Together)
+      Times[Each.Taken.Share].insert(std::max(Each.Launched.total().Seconds, ShortestTime));
+  std::vector<double> Gaps;
+  for (const auto &[Share, Sorted] : Times)
+    if (Sorted.size() > 1)
+      Gaps.push_back((*std::next(Sorted.begin()) / *Sorted.begin()) - 1);
+  std::ranges::sort(Gaps);
+  return Gaps.empty() ? 0 : Gaps[Gaps.size() / 2];
 }
 
 Json curveToJson(const Curve &C, double PeakBandwidth) {
@@ -152,6 +168,9 @@ std::optional<runtime::FeatureValues> Curve::features() const {
 
 Analysis::Analysis(const Sweep &Measured)
     : Program{"the whole program"}, Warnings(compareOutputs(Measured)) {
+  if (const double Noise = noiseOf(Measured); Noise > MaxNoise)
+    Warnings.push_back("runs at one share differ by " + percent(Noise) + ", so the classes may " +
+                       "be chance; try a quieter machine, a larger input or more --runs");
   std::map<std::string, Curve> ByName;
   for (const Trial &Run : Measured.Trials) {
     if (Run.Taken.How == Step::WarmUp)
@@ -159,6 +178,12 @@ Analysis::Analysis(const Sweep &Measured)
     add(Program, Run, Run.Seconds, Run.Launched.total());
     for (const auto &[Name, Kernel] : Run.Launched.Kernels)
       add(ByName.try_emplace(Name, Name).first->second, Run, Kernel.Seconds, Kernel);
+  }
+  if (Program.indicators()) {
+    const Point &Best = Program.Points.at(Program.bestShare());
+    if (const double Part = Best.Launches.Seconds / Best.Seconds; Part < MinLaunchPart)
+      Warnings.push_back("launches take " + percent(Part) + " of the program's time, so its own " +
+                         "curve is mostly chance; see those of the kernels");
   }
   for (auto &[Name, Each] : ByName)
     if (!Each.Points.empty())

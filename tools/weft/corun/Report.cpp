@@ -104,7 +104,7 @@ std::vector<Fact> factsOf(const Curve &C, const Sweep &Measured) {
   const double Bandwidth = C.bandwidthAt(Best);
   Facts.insert(Facts.end(), {{"overlap ratio", Overlap ? percent(*Overlap) : "not measured"},
                              {"bandwidth use",
-                              printed("%.2f GB/s by the buffers' sizes, %.0f%% of the peak",
+                              printed("%.3g GB/s by the buffers' sizes, %.0f%% of the peak",
                                       Bandwidth / 1e9, 100 * Bandwidth / Measured.PeakBandwidth)},
                              {"energy", energyOf(C)}});
   for (const auto &[Reason, Count] : Launches.WhyWhole)
