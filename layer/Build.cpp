@@ -1,6 +1,7 @@
 #include "Build.h"
 
 #include <thread>
+#include <unistd.h>
 #include <utility>
 
 #include "Settings.h"
@@ -18,11 +19,23 @@ constexpr size_t MostVariants = 16;
 std::recursive_mutex Preparing;
 std::atomic<bool> IsExiting;
 
-/// A driver's compiler must not be running when its static objects are destroyed.
-void awaitPreparations() {
-  IsExiting = true;
+void awaitPreparations(bool IsLast) {
+  if (IsLast)
+    IsExiting = true;
   if (!isForkedChild())
     const std::scoped_lock Hold(Preparing);
+}
+
+/// A driver's compiler must not be running when its static objects are destroyed. It makes some as
+/// it runs, and `exit` destroys those before it calls any earlier handler. Only the destructors of
+/// the exiting thread's own objects come sooner.
+void holdBackExit() {
+  struct Guard {
+    ~Guard() { awaitPreparations(/*IsLast=*/gettid() == getpid()); }
+  };
+  thread_local const Guard Own;
+  static const int Registered [[maybe_unused]] =
+      std::atexit([] { awaitPreparations(/*IsLast=*/true); });
 }
 
 void requireNotExiting() {
@@ -70,7 +83,7 @@ const Preparation *Build::prepare(const std::string &Kernel, const std::string &
     if (Patience == Forever || !std::ranges::all_of(workers(), &Worker::IsThreadSafe)) {
       fulfil(Wanted);
     } else {
-      static const int Registered [[maybe_unused]] = std::atexit(awaitPreparations);
+      holdBackExit();
       const SetupScope Scope;
       try {
         std::thread([Self = shared_from_this(), Wanted]() mutable {
@@ -86,7 +99,7 @@ const Preparation *Build::prepare(const std::string &Kernel, const std::string &
   const auto IsDone = [&] { return Result.has_value(); };
   if (Patience == Forever)
     Progress.wait(Hold, IsDone);
-  else if (Patience > 0)
+  else if (IsNew)
     Progress.wait_for(Hold, std::chrono::nanoseconds(Patience), IsDone);
   return Result ? &*Result : nullptr;
 }

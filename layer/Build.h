@@ -40,8 +40,9 @@ public:
   /// Null until some kernel has been prepared, and for one that the survey lacks.
   [[nodiscard]] const KernelFacts *factsOf(const std::string &Kernel) const;
 
-  /// Has another thread prepare the kernel, if that has not begun, and waits for it for `Patience`
-  /// nanoseconds. Null if it is not done by then. `Home` is the device of the program's queue.
+  /// The first call has another thread prepare the kernel, and waits for `Patience` nanoseconds;
+  /// later ones wait only if that is `Forever`. Null if it is not done. `Home` is the program's
+  /// device.
   const Preparation *prepare(const std::string &Kernel, const std::string &Prelude,
                              cl_device_id Home, int64_t Patience);
   static constexpr int64_t Forever = INT64_MAX;

@@ -142,6 +142,10 @@ private:
     Known = &experienceOf(*Called.Timings, Called.Name, Home, Whole.items());
     if (Wishes.Share || Wishes.Forced == abi::Place::Corun)
       return {Way::Shared, false, Build::Forever};
+    if (objects().UsesSeveralDevices) {
+      WhyWhole = "the program spreads its work over devices itself";
+      return {};
+    }
     return advise(*Known, Whole.items());
   }
 

@@ -59,8 +59,13 @@ void *getPlatformExtension(cl_platform_id Platform, const char *Name) {
 
 template <auto Function, class... Operands> cl_command_queue createQueue(Operands... Operand) {
   cl_command_queue Made = (Below.*Function)(Operand...);
-  if (Made)
-    objects().Queues.add(Made, queueOf(Made));
+  const std::shared_ptr<Queue> Line = Made ? queueOf(Made) : nullptr;
+  if (!Line)
+    return Made;
+  objects().Queues.add(Made, Line);
+  if (cl_device_id First = nullptr;
+      !objects().FirstDevice.compare_exchange_strong(First, Line->Device) && First != Line->Device)
+    objects().UsesSeveralDevices = true;
   return Made;
 }
 

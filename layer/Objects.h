@@ -105,6 +105,9 @@ struct Objects {
   /// While any of these is under way, earlier commands may be waiting for the program itself, and
   /// the layer must not wait for them.
   std::atomic<int64_t> OpenUserEvents = 0, OpenCallbacks = 0;
+  /// The device of the program's first queue, and whether a later one is on another.
+  std::atomic<cl_device_id> FirstDevice = nullptr;
+  std::atomic<bool> UsesSeveralDevices = false;
   /// If not null, why the layer can no longer tell what the program's commands do.
   std::atomic<const char *> Blindness = nullptr;
 };
