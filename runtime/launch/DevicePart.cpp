@@ -19,7 +19,15 @@ DevicePart::DevicePart(const VisitState &V, const Request &Wanted, int64_t Point
 Pace DevicePart::pace(int64_t Iterations) {
   constexpr int64_t FewestPoints = 256, FewestChunks = 16;
   const int64_t Granule = std::min(FewestPoints / PointsEach, Iterations / FewestChunks);
-  return {.Latency = Site.shapes(DeviceNumber).Search.latency(),
+  double Latency = Site.shapes(DeviceNumber).Search.latency();
+  if (has(abi::LooksUp)) {
+    // Each chunk has its own transfers.
+    constexpr double Calls = 100e3, PerByte = 0.25;
+    Latency = Calls;
+    for (const Claim &Each : claims())
+      Latency += PerByte * static_cast<double>(sizeOf(Each.Bytes));
+  }
+  return {.Latency = Latency,
           .Granule = std::max<int64_t>(Granule, 1)};
 }
 

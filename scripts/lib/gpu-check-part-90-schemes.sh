@@ -1,15 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # A part of gpu-check-run.sh: `weft schemes` on each workload, with its inner loops on the device.
 
-# Prints the number under key $2 in the JSON text $1, with $3 decimals.
-figure() {
-  if [[ $1 =~ \"$2\":\ ([0-9][0-9.e+-]*) ]]; then
-    LC_ALL=C printf "%8.$3f" "${BASH_REMATCH[1]}"
-  else
-    printf '%8s' -
-  fi
-}
-
 # Times program $1 at size $2 within $3 seconds, and writes the files $log.*.
 run_schemes() {
   within "$3" "$pack/bin/weft" schemes --inner device --runs 2 --json "$log.json" -- \

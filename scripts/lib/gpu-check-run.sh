@@ -56,6 +56,15 @@ within() {
   timeout --kill-after=5 "$limit" "${@:2}" </dev/null
 }
 
+# Prints the number under key $2 in the JSON text $1, with $3 decimals.
+figure() {
+  if [[ $1 =~ \"$2\":\ ([0-9][0-9.e+-]*) ]]; then
+    LC_ALL=C printf "%8.$3f" "${BASH_REMATCH[1]}"
+  else
+    printf '%8s' -
+  fi
+}
+
 # Prints a line of the report, and counts it as $1: passed, failed, `not run` or `fell back`.
 note() {
   echo "$1" >>"$logs/tally"
