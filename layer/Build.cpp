@@ -45,8 +45,7 @@ void requireNotExiting() {
 
 std::string firstComplaint(cl_program Failed, cl_device_id Device) {
   const std::string Log = textOf(Below.clGetProgramBuildInfo, Failed, Device, CL_PROGRAM_BUILD_LOG);
-  const size_t Guard = Log.find("its code depends");
-  const size_t Start = Guard != std::string::npos ? Guard : Log.find("error");
+  const size_t Start = Log.find("error");
   return Start == std::string::npos ? "its build failed"
                                     : Log.substr(Start, Log.find('\n', Start) - Start);
 }
@@ -65,8 +64,18 @@ bool Build::isFor(cl_device_id Device) const {
   return Devices.empty() || std::ranges::count(Devices, Device) != 0;
 }
 
-const KernelFacts *Build::factsOf(const std::string &Kernel) const {
-  if (!HasSurvey)
+const KernelFacts *Build::factsOf(const std::string &Kernel, cl_device_id Device) const {
+  const std::scoped_lock Hold(Lock);
+  return Confirmed.contains(Device) ? surveyed(Kernel) : nullptr;
+}
+
+void Build::confirm(cl_device_id Home) {
+  const std::scoped_lock Hold(Lock);
+  Confirmed.insert(Home);
+}
+
+const KernelFacts *Build::surveyed(const std::string &Kernel) const {
+  if (!Surveyed)
     return nullptr;
   const auto Found = Surveyed->Kernels.find(Kernel);
   return Found == Surveyed->Kernels.end() ? nullptr : &Found->second;
@@ -128,6 +137,8 @@ Preparation Build::makePreparation(const Request &Wanted) {
   }
   if (Made.WhyWhole.empty() && !workerOf(Wanted.Home) && !Surveyed->Guard.empty())
     Made.WhyWhole = "its source tests macros, and the program's own device is not a worker";
+  if (Made.WhyWhole.empty() || (Surveyed && Surveyed->Guard.empty()))
+    confirm(Wanted.Home);
   return Made;
 }
 
@@ -136,11 +147,10 @@ const KernelFacts &Build::survey(const Request &Wanted) {
   if (!Surveyed && SurveyProblem.empty())
     try {
       Surveyed = surveyOf(Program, Wanted.Home);
-      HasSurvey = true;
     } catch (const DeviceError &Error) {
       SurveyProblem = Error.what();
     }
-  if (const KernelFacts *Facts = factsOf(Wanted.Kernel))
+  if (const KernelFacts *Facts = surveyed(Wanted.Kernel))
     return *Facts;
   throw DeviceError(Surveyed ? "Clang does not see this kernel in its source" : SurveyProblem);
 }
@@ -196,6 +206,7 @@ Held<cl_program> Build::compile(const std::string &Prelude, cl_context Within,
                                1, &Start, nullptr);
   if (Below.clBuildProgram(Made.get(), 1, &Device, Options.c_str(), nullptr, nullptr) != CL_SUCCESS)
     throw DeviceError(firstComplaint(Made.get(), Device));
+  requireGuardHeld(textOf(Below.clGetProgramInfo, Made.get(), CL_PROGRAM_KERNEL_NAMES));
   Program.requireUnchanged(Surveyed->Includes);
   return Made;
 }

@@ -37,8 +37,9 @@ public:
   [[nodiscard]] cl_context context() const { return Context.get(); }
   [[nodiscard]] bool isFor(cl_device_id Device) const;
 
-  /// Null until some kernel has been prepared, and for one that the survey lacks.
-  [[nodiscard]] const KernelFacts *factsOf(const std::string &Kernel) const;
+  /// Null until it is certain that the survey saw the code that `Device` runs, and for a kernel
+  /// that the survey lacks.
+  [[nodiscard]] const KernelFacts *factsOf(const std::string &Kernel, cl_device_id Device) const;
 
   /// The first call has another thread prepare the kernel, and waits for `Patience` nanoseconds;
   /// later ones wait only if that is `Forever`. Null if it is not done. `Home` is the program's
@@ -58,6 +59,8 @@ private:
     std::string Problem;
   };
 
+  [[nodiscard]] const KernelFacts *surveyed(const std::string &Kernel) const;
+  void confirm(cl_device_id Home);
   void fulfil(const Request &Wanted);
   Preparation makePreparation(const Request &Wanted);
   const KernelFacts &survey(const Request &Wanted);
@@ -72,9 +75,10 @@ private:
   std::optional<Survey> Surveyed;
   std::string SurveyProblem;
   std::map<std::tuple<std::string, cl_context, cl_device_id>, Variant> Variants;
-  std::atomic<bool> HasSurvey = false;
 
-  std::mutex Lock;
+  mutable std::mutex Lock;
+  /// The program's devices for which the survey holds.
+  std::set<cl_device_id> Confirmed;
   std::condition_variable Progress;
   std::map<Request, std::optional<Preparation>> Preparations;
 };

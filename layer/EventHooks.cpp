@@ -1,6 +1,7 @@
 // Makes a marker answer for the launch that it stands in for, and counts the user events and
 // callbacks that are open.
 
+#include "Callbacks.h"
 #include "Hooks.h"
 
 namespace weft::layer {
@@ -63,8 +64,12 @@ struct Callback {
   Callback &operator=(const Callback &) = delete;
 
   static void run(cl_event Event, cl_int Status, void *Self) {
-    const std::unique_ptr<Callback> Own(static_cast<Callback *>(Self));
-    Own->Notify(Event, Status, Own->Data);
+    Below.clRetainEvent(Event);
+    callBack([=] {
+      const Held<cl_event> Kept(Event);
+      const std::unique_ptr<Callback> Own(static_cast<Callback *>(Self));
+      Own->Notify(Event, Status, Own->Data);
+    });
   }
 };
 
@@ -74,6 +79,20 @@ cl_int setCallback(cl_event Event, cl_int When, void (*Notify)(cl_event, cl_int,
     return Below.clSetEventCallback(Event, When, Notify, Data);
   auto *Own = new Callback(Notify, Data, Event);
   const cl_int Code = Below.clSetEventCallback(Event, When, Callback::run, Own);
+  if (Code != CL_SUCCESS)
+    delete Own;
+  return Code;
+}
+
+cl_int setDestructor(cl_mem Memory, void (*Notify)(cl_mem, void *), void *Data) {
+  if (!Notify)
+    return Below.clSetMemObjectDestructorCallback(Memory, Notify, Data);
+  using Work = std::function<void()>;
+  auto *Own = new Work([=] { Notify(Memory, Data); });
+  const auto Run = [](cl_mem, void *Self) {
+    callBack(*std::unique_ptr<Work>(static_cast<Work *>(Self)));
+  };
+  const cl_int Code = Below.clSetMemObjectDestructorCallback(Memory, Run, Own);
   if (Code != CL_SUCCESS)
     delete Own;
   return Code;
@@ -89,6 +108,7 @@ void hookEvents(cl_icd_dispatch &Ours) {
   Ours.clCreateUserEvent = createUserEvent;
   Ours.clSetUserEventStatus = setUserEventStatus;
   Ours.clSetEventCallback = setCallback;
+  Ours.clSetMemObjectDestructorCallback = setDestructor;
 }
 
 } // namespace weft::layer

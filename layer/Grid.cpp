@@ -3,6 +3,9 @@
 // constants would need a build for each size. So every slab is launched in three dimensions, and
 // the two numbers travel as the global offsets of the two dimensions that are not cut. The
 // program's own offsets in those, which are nearly always zero, are constants.
+//
+// PoCL compiles a small launch in the belief that its offsets are small too. So the prelude adds to
+// each a zero that no compiler can see, and another zero to each, lest they cancel.
 
 #include "Grid.h"
 
@@ -23,13 +26,14 @@ unsigned offsetCarrier(unsigned Cut) { return Cut == 0 ? 1 : 0; }
 
 constexpr const char *Functions = R"(
 #define WEFT_DEFINE(name) __attribute__((always_inline)) size_t name
+#define WEFT_OFFSET(d) (get_global_offset(d) + (get_group_id(d) >> 31))
 __attribute__((always_inline)) uint weft_work_dim(void) { return WEFT_DIMENSIONS; }
 WEFT_DEFINE(weft_global_offset)(uint weft_d) {
-  return weft_d == WEFT_CUT ? get_global_offset(WEFT_OFFSET_IN)
+  return weft_d == WEFT_CUT ? WEFT_OFFSET(WEFT_OFFSET_IN)
        : weft_d == 0 ? WEFT_OFFSET_0 : weft_d == 1 ? WEFT_OFFSET_1 : weft_d == 2 ? WEFT_OFFSET_2 : 0;
 }
 WEFT_DEFINE(weft_global_size)(uint weft_d) {
-  return weft_d == WEFT_CUT ? get_global_offset(WEFT_SIZE_IN) : get_global_size(weft_d);
+  return weft_d == WEFT_CUT ? WEFT_OFFSET(WEFT_SIZE_IN) : get_global_size(weft_d);
 }
 WEFT_DEFINE(weft_global_id)(uint weft_d) {
   return weft_d == WEFT_CUT || weft_d > 2 ? get_global_id(weft_d)
@@ -42,7 +46,7 @@ WEFT_DEFINE(weft_num_groups)(uint weft_d) {
 }
 WEFT_DEFINE(weft_group_id)(uint weft_d) {
   return get_group_id(weft_d) + (weft_d != WEFT_CUT ? 0 :
-    (uint)(get_global_offset(weft_d) - weft_global_offset(weft_d)) / (uint)get_local_size(weft_d));
+    (uint)(WEFT_OFFSET(WEFT_CUT) - weft_global_offset(weft_d)) / (uint)get_local_size(weft_d));
 }
 WEFT_DEFINE(weft_global_linear_id)(void) {
   return ((weft_global_id(2) - weft_global_offset(2)) * weft_global_size(1) +

@@ -11,6 +11,7 @@
 
 #include <cstdio>
 
+#include "Callbacks.h"
 #include "Policy.h"
 #include "Settings.h"
 #include "Workers.h"
@@ -75,7 +76,10 @@ public:
     Advice Next = choose();
     const Preparation *Prepared = Next.Best == Way::Whole ? nullptr : prepare(Next);
     std::unique_lock Alone(Line->Turn, std::defer_lock);
-    if (!(Prepared || Next.WantsTime || IsWatched) || !takeOver(Alone))
+    if (!Prepared && !Next.WantsTime && !IsWatched)
+      return pass(Alone);
+    const Vigil Waiting;
+    if (!takeOver(Alone))
       return pass(Alone);
     if (Prepared) {
       const Job Work{Called, *Prepared->Facts, Whole, Buffers, Line->Own.get(), Home};
@@ -89,7 +93,8 @@ public:
 
 private:
   [[nodiscard]] const KernelFacts *facts() const {
-    const KernelFacts *Facts = Called.Built ? Called.Built->factsOf(Called.Name) : nullptr;
+    const KernelFacts *Facts =
+        Called.Built ? Called.Built->factsOf(Called.Name, Line->Device) : nullptr;
     return Facts && Facts->Kinds.size() == Buffers.size() ? Facts : nullptr;
   }
 

@@ -138,7 +138,7 @@ cl_int buildProgram(cl_program Handle, cl_uint Count, const cl_device_id *Device
     return Below.clBuildProgram(Handle, Count, Devices, Options, Notify, Data);
   std::error_code Ignored;
   Source Input{State->Text, Options ? Options : "", std::filesystem::current_path(Ignored),
-               std::filesystem::file_time_type::clock::now()};
+               std::chrono::system_clock::now()};
   // The callback may already make kernels.
   std::shared_ptr<Build> Earlier = std::exchange(
       State->Built, std::make_shared<Build>(

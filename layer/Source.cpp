@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <sstream>
+#include <sys/stat.h>
 
 #include "device/Device.h"
 
@@ -55,6 +56,33 @@ std::vector<std::string> namesIn(std::string Line) {
   return Names;
 }
 
+/// A rename keeps the time of the last write, and not that of the last change.
+bool hasChangedSince(const std::string &File, std::chrono::system_clock::time_point Time) {
+  struct stat Status{};
+  return stat(File.c_str(), &Status) != 0 ||
+         std::chrono::seconds(Status.st_ctim.tv_sec) +
+                 std::chrono::nanoseconds(Status.st_ctim.tv_nsec) >
+             Time.time_since_epoch();
+}
+
+/// Drivers look for included files in the working folder first.
+bool hasNamesakeHere(const std::string &File) {
+  for (size_t Slash = File.find('/'); Slash != std::string::npos; Slash = File.find('/', Slash + 1))
+    if (std::error_code Ignored;
+        std::filesystem::exists(File.substr(Slash + 1), Ignored) &&
+        !std::filesystem::equivalent(File.substr(Slash + 1), File, Ignored))
+      return true;
+  return false;
+}
+
+/// Such as `__OPENCL_C_VERSION__`. The preprocessor's own are the same for all drivers.
+bool isPredefined(std::string_view Name) {
+  return Name.starts_with("__") && Name.ends_with("__") &&
+         std::ranges::none_of(Name, [](unsigned char C) { return std::islower(C); }) &&
+         !startsWithAny(Name, {"__LINE", "__FILE", "__COUNTER", "__DATE", "__TIME", "__FUNCTION",
+                               "__PRETTY", "__VA_"});
+}
+
 bool isWorkItemName(std::string_view Name) {
   return startsWithAny(Name, {"get_global_", "get_group_id", "get_num_groups", "get_work_dim"});
 }
@@ -86,10 +114,14 @@ std::vector<std::string> Source::options(bool WithVendors) const {
 }
 
 void Source::requireUnchanged(const std::vector<std::string> &Files) const {
-  for (const std::string &File : Files)
-    if (std::error_code Failure;
-        std::filesystem::last_write_time(File, Failure) > BuiltAt || Failure)
+  std::error_code Ignored;
+  const bool HasMoved = std::filesystem::current_path(Ignored) != Folder;
+  for (const std::string &File : Files) {
+    if (hasChangedSince(File, BuiltAt))
       throw DeviceError(File + " has changed since the program was built");
+    if (HasMoved && hasNamesakeHere(File))
+      throw DeviceError(File + " has a namesake in the program's new working folder");
+  }
 }
 
 std::set<std::string> testedMacros(const std::string &Text) {
@@ -97,8 +129,9 @@ std::set<std::string> testedMacros(const std::string &Text) {
   std::vector<std::string> Pending;
   std::istringstream Lines(logicalLines(Text));
   for (std::string Line; std::getline(Lines >> std::ws, Line);) {
-    const std::vector<std::string> Names = namesIn(Line.starts_with('#') ? Line : "");
-    if (Names.size() < 2)
+    const std::vector<std::string> Names = namesIn(Line);
+    std::ranges::copy_if(Names, std::back_inserter(Pending), isPredefined);
+    if (!Line.starts_with('#') || Names.size() < 2)
       continue;
     const bool Tests = startsWithAny(Names[0], {"if", "elif"});
     if (isWorkItemName(Names[1]))

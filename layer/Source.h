@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <set>
 #include <string>
@@ -13,7 +14,7 @@ struct Source {
   std::string Text, Options;
   /// The working folder when the program built it, and the time.
   std::filesystem::path Folder;
-  std::filesystem::file_time_type BuiltAt;
+  std::chrono::system_clock::time_point BuiltAt;
 
   /// The options, each in one word and with absolute include paths. Those that only concern
   /// warnings are left out, and so are a vendor's own unless `WithVendors`. Throws a DeviceError
@@ -24,7 +25,8 @@ struct Source {
   void requireUnchanged(const std::vector<std::string> &Files) const;
 };
 
-/// The names on whose definitions the `#if` lines of a text depend. Throws a DeviceError if the
+/// The names on whose definitions the `#if` lines of a text depend, and the predefined ones that it
+/// uses anywhere. Throws a DeviceError if the
 /// text tampers with the names of the work-item functions.
 std::set<std::string> testedMacros(const std::string &Text);
 

@@ -1,6 +1,7 @@
 // Each driver defines macros of its own, and a source may test them. Clang is given the version and
 // the extensions of the program's device, but cannot know the rest. So it reports how it found each
-// macro that the source tests, and a driver's build then fails if the driver finds one otherwise.
+// macro that the source tests, and a driver that finds one otherwise builds a kernel that names it.
+// An `#error` would do as well, but some drivers would tell the program's user of that.
 
 #include "Survey.h"
 
@@ -12,6 +13,8 @@
 
 namespace weft::layer {
 namespace {
+
+constexpr const char *GuardMark = "weft_differs_in_";
 
 std::vector<std::string> optionsFor(const Source &Program, cl_device_id Device) {
   std::string Extensions = "-cl-ext=-all";
@@ -66,8 +69,7 @@ std::string guardFor(const std::string &Macro, const std::string *Value) {
                               : isReserved(Macro)
                                   ? "!defined(" + Macro + ") || " + Macro + " + 0 != " + *Value
                                   : "!defined(" + Macro + ")";
-  return "#if " + Differs + "\n#error its code depends on the driver through the macro " + Macro +
-         "\n#endif\n";
+  return "#if " + Differs + "\n__kernel void " + GuardMark + Macro + "(void) {}\n#endif\n";
 }
 
 void readFact(const std::string &Key, std::istream &Rest, KernelFacts &Facts) {
@@ -106,6 +108,15 @@ bool KernelFacts::mayWrite(unsigned Parameter) const {
   return !WhyWhole.empty() || std::ranges::any_of(Accesses, [&](const Access &Each) {
     return Each.Writes && Each.Parameter == Parameter;
   });
+}
+
+void requireGuardHeld(const std::string &KernelNames) {
+  size_t Start = KernelNames.find(GuardMark);
+  if (Start == std::string::npos)
+    return;
+  Start += std::string_view(GuardMark).size();
+  throw DeviceError("its code depends on the driver through the macro " +
+                    KernelNames.substr(Start, KernelNames.find(';', Start) - Start));
 }
 
 Survey surveyOf(const Source &Program, cl_device_id Device) {

@@ -31,10 +31,13 @@ struct KernelFacts {
 
 struct Survey {
   std::map<std::string, KernelFacts> Kernels;
-  /// Lines for the preprocessor that stop a build whose macros select other code than was surveyed.
+  /// Lines for the preprocessor that mark a build whose macros select other code than was surveyed.
   std::string Guard;
   std::vector<std::string> Includes;
 };
+
+/// Throws a DeviceError if the list of a build's kernels shows the mark of the guard.
+void requireGuardHeld(const std::string &KernelNames);
 
 /// Surveys the program as `Device` sees it, or takes that from the cache. Throws a DeviceError.
 Survey surveyOf(const Source &Program, cl_device_id Device);

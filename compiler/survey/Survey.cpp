@@ -114,7 +114,9 @@ private:
     if ((I.isVolatile() || I.isAtomic()) && !buffersOf(Pointer).empty())
       refuse("it uses volatile global memory, through which work-groups may communicate");
     const uint64_t Bytes = Layout.getTypeStoreSize(getLoadStoreType(&I));
-    const uint64_t Grain = MinAlign(Bytes, getLoadStoreAlignment(&I).value());
+    // Clang stores a whole vector where the source sets one of its components.
+    const uint64_t Element = Layout.getTypeStoreSize(getLoadStoreType(&I)->getScalarType());
+    const uint64_t Grain = MinAlign(Element, getLoadStoreAlignment(&I).value());
     access(isa<StoreInst>(I), Pointer, std::min(Grain, LargestGrain), wide(Bytes));
     if (auto *Store = dyn_cast<StoreInst>(&I); Store && !buffersOf(Pointer).empty())
       noteValue(Evolution.getSCEV(&Pointer), *Store->getValueOperand());
