@@ -58,18 +58,6 @@ Switch *ownSwitch() {
   return Own;
 }
 
-/// The runtime and drivers sleep, which the program's loop did not.
-class Uncancellable {
-public:
-  Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &Before); }
-  Uncancellable(const Uncancellable &) = delete;
-  Uncancellable &operator=(const Uncancellable &) = delete;
-  ~Uncancellable() { pthread_setcancelstate(Before, nullptr); }
-
-private:
-  int Before = PTHREAD_CANCEL_ENABLE;
-};
-
 void runWork(void *Top) {
   Switch &Own = *static_cast<Switch *>(Top);
   try {
@@ -82,7 +70,6 @@ void runWork(void *Top) {
 } // namespace
 
 void onLargeStack(void (*Work)(void *), void *Data) {
-  const Uncancellable Meanwhile;
   Switch *Own = ownSwitch();
   if (!Own || Own->Work) {
     Work(Data);

@@ -25,8 +25,16 @@ void setDepth(size_t Depth) {
 
 } // namespace
 
-Nesting::Nesting() { setDepth(depth() + 1); }
-Nesting::~Nesting() { setDepth(depth() - 1); }
+Nesting::Nesting() {
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &CancelState);
+  setDepth(depth() + 1);
+}
+
+Nesting::~Nesting() {
+  setDepth(depth() - 1);
+  pthread_setcancelstate(CancelState, nullptr);
+}
+
 bool Nesting::isNested() { return depth() > 1; }
 
 } // namespace weft::runtime

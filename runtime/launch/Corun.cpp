@@ -134,13 +134,21 @@ private:
     std::vector<PartRecord> Parts{{"lanes", "this processor's lanes", {}}};
     for (const Device *Each : chosenDevices())
       Parts.push_back({Each->info().Id, Each->info().Name, {}});
-    for (unsigned Worker = 0; Worker < Paces.size(); ++Worker) {
+    std::string_view Failure = Devices.empty() ? "no device can run it" : "";
+    int64_t OnDevices = 0;
+    for (unsigned Worker = 1; Worker < Paces.size(); ++Worker) {
+      const DevicePart &Own = *Devices[Worker - 1];
       PartRecord &Part = Parts[Names[Worker]];
       Part.Done = Cards.tally(Worker);
       Part.Done.Units *= PointsEach;
-      Part.BytesMoved = Worker == 0 ? 0 : Devices[Worker - 1]->BytesMoved;
+      Part.BytesMoved = Own.BytesMoved;
+      OnDevices += Part.Done.Units;
+      Failure = Own.WhyNot.empty() ? Failure : std::string_view(Own.WhyNot);
     }
-    noteLaunch({Site.Record.Location, Features, Start, now(), Parts, {}});
+    Parts.front().Done = Cards.tally(0);
+    Parts.front().Done.Units = Wanted.Points - OnDevices;
+    noteLaunch(
+        {Site.Record.Location, Features, Start, now(), Parts, OnDevices == 0 ? Failure : ""});
   }
 
   Outcome outcome() {

@@ -27,8 +27,7 @@ Pace DevicePart::pace(int64_t Iterations) {
     for (const Claim &Each : claims())
       Latency += PerByte * static_cast<double>(sizeOf(Each.Bytes));
   }
-  return {.Latency = Latency,
-          .Granule = std::max<int64_t>(Granule, 1)};
+  return {.Latency = Latency, .Granule = std::max<int64_t>(Granule, 1)};
 }
 
 std::optional<int64_t> DevicePart::runPoints(Chunk Some, Shape As, Channel &Way, Transfer &Data) {
@@ -64,7 +63,6 @@ void DevicePart::fetch(Transfer &Data, Channel &Way) {
 
 void DevicePart::workOnOneCopy(Deal &Cards, unsigned Worker) {
   Channel &Way = Channel::to(Target);
-  const uint64_t MovedBefore = Way.BytesMoved;
   Transfer Data(Way, Site.Figures, Arena);
   // The others write to the same arrays meanwhile, which mapped memory does not allow.
   Data.send(claims(), {Memory, Memory == Sharing::System && !mustWriteToCopies(), false});
@@ -83,7 +81,6 @@ void DevicePart::workOnOneCopy(Deal &Cards, unsigned Worker) {
     fetch(Data, Way);
   Unfinished.clear();
   Closing = now() - Ended;
-  BytesMoved = Way.BytesMoved - MovedBefore;
 }
 
 /// A kernel that looks addresses up may have to start again with more memory, so each chunk is a
@@ -91,15 +88,15 @@ void DevicePart::workOnOneCopy(Deal &Cards, unsigned Worker) {
 void DevicePart::workChunkByChunk(Deal &Cards, unsigned Worker) {
   while (const std::optional<Chunk> Next = Cards.next(Worker, now())) {
     const Chunk Some{Next->First * PointsEach, Next->Count * PointsEach};
-    const std::optional<Outcome> Result = launchPart(Visit, Wanted, Some);
-    if (!Result) {
+    const Outcome Result = launchPart(Visit, Wanted, Some, *this);
+    if (!WhyNot.empty()) {
       Unfinished.push_back(*Next);
       Cards.withdraw(Worker);
       return;
     }
-    Left.add({static_cast<const std::byte *>(Result->Partials),
-              static_cast<size_t>(Result->PartialCount) * Code.PartialBytes},
-             Result->Errno, Some.First);
+    Left.add({static_cast<const std::byte *>(Result.Partials),
+              static_cast<size_t>(Result.PartialCount) * Code.PartialBytes},
+             Result.Errno, Some.First);
     Visit.release();
   }
 }
@@ -107,15 +104,22 @@ void DevicePart::workChunkByChunk(Deal &Cards, unsigned Worker) {
 void DevicePart::work(Deal &Cards, unsigned Worker) {
   if (!Cards.hasWorkFor(Worker))
     return Cards.withdraw(Worker);
-  if (has(abi::LooksUp))
-    return workChunkByChunk(Cards, Worker);
+  const Channel *Way = nullptr;
+  uint64_t MovedBefore = 0;
   try {
-    workOnOneCopy(Cards, Worker);
+    Way = &Channel::to(Target);
+    MovedBefore = Way->BytesMoved;
+    if (!has(abi::LooksUp))
+      workOnOneCopy(Cards, Worker);
   } catch (const std::exception &Error) {
     giveUp(Error);
     Cards.withdraw(Worker);
     Left = {};
+    return;
   }
+  if (has(abi::LooksUp))
+    workChunkByChunk(Cards, Worker);
+  BytesMoved = Way->BytesMoved - MovedBefore;
 }
 
 } // namespace weft::runtime

@@ -29,6 +29,7 @@ public:
   /// Runs what the deal gives it. Needs the large stack.
   void work(Deal &Cards, unsigned Worker);
 
+  using Job::WhyNot;
   Residue Left;
   /// Iterations that it has taken, and whose results are not on the host.
   std::vector<Chunk> Unfinished;

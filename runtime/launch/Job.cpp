@@ -109,7 +109,7 @@ void Job::giveUp(const std::exception &Error) {
   requireInputs(Error);
   if (HasStarted && dynamic_cast<const DeviceError *>(&Error))
     Site.giveUpOn(DeviceNumber);
-  Site.fallBack(Error.what());
+  Site.fallBack(WhyNot = Error.what());
 }
 
 } // namespace weft::runtime

@@ -67,6 +67,8 @@ public:
   bool MayFill = true;
   /// Another shape of the kernel, if that is to run.
   const Program *Variant = nullptr;
+  /// What giveUp() was told.
+  std::string WhyNot;
   /// Measured only in a rehearsal.
   int64_t KernelTime = 0;
   /// See recordActivity().

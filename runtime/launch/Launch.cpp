@@ -44,16 +44,16 @@ public:
     }
   }
 
-  std::optional<Outcome> runPart(Chunk Some) {
+  Outcome runPart(Chunk Some, Job &Owner) {
     MayFill = false;
     First = Some.First;
     try {
       runAlone(Some.Count, /*IsReal=*/true);
-      return Result;
     } catch (const std::exception &Error) {
       giveUp(Error);
-      return std::nullopt;
+      Owner.WhyNot = WhyNot;
     }
+    return Result;
   }
 
 private:
@@ -198,8 +198,8 @@ std::optional<Outcome> launch(VisitState &V, const Request &Wanted) {
   return Result;
 }
 
-std::optional<Outcome> launchPart(VisitState &V, const Request &Wanted, Chunk Points) {
-  return Launcher(V, Wanted).runPart(Points);
+Outcome launchPart(VisitState &V, const Request &Wanted, Chunk Points, Job &Owner) {
+  return Launcher(V, Wanted).runPart(Points, Owner);
 }
 
 bool passesAudition(VisitState &V, const Request &Wanted) {

@@ -18,8 +18,8 @@ struct Outcome {
 std::optional<Outcome> launch(VisitState &V, const Request &Wanted);
 
 /// The same for some of the points, while others may run the rest. Needs the large stack, and no
-/// data in a stay.
-std::optional<Outcome> launchPart(VisitState &V, const Request &Wanted, Chunk Points);
+/// data in a stay. If the points are still to run, it sets the owner's WhyNot.
+Outcome launchPart(VisitState &V, const Request &Wanted, Chunk Points, Job &Owner);
 
 /// Whether the visit is to go on with its device, as launch() finds out first.
 bool passesAudition(VisitState &V, const Request &Wanted);

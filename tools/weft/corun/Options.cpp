@@ -1,5 +1,7 @@
 // The command line of `weft corun`.
 
+#include <filesystem>
+
 #include "Actions.h"
 #include "Commands.h"
 #include "JsonFile.h"
@@ -35,6 +37,13 @@ void refuseProgram(const CLI::App &Command, const Shared &O, const std::string &
     throw CLI::ValidationError(Who + " runs no program, so `--` must not follow");
 }
 
+void keepApart(const std::vector<std::string> &Inputs, const std::vector<std::string> &Outputs) {
+  for (const std::string &In : Inputs)
+    for (const std::string &Out : Outputs)
+      if (std::error_code Missing; std::filesystem::equivalent(In, Out, Missing))
+        throw CLI::ValidationError("'" + Out + "' is an input, and would be overwritten");
+}
+
 /// CLI11 would read "050" as an octal number.
 std::string makeDecimal(std::string Number) {
   while (Number.size() > 1 && Number.front() == '0')
@@ -60,6 +69,7 @@ void addSweep(CLI::App &Corun, const Shared &O) {
   addOutputOption(Command, "--html", O->Chart, "Write the chart here, not beside the kept sweep");
   CLI::Option *const Plan[] = {
       Command.add_option("--runs", O->Rounds, "Runs at each share, of which the shortest counts")
+          ->transform(makeDecimal)
           ->check(CLI::Range(1, Sweep::MaxRounds))
           ->capture_default_str(),
       Command.add_flag("--no-turns", O->SkipsTurns,
@@ -73,6 +83,8 @@ void addSweep(CLI::App &Corun, const Shared &O) {
   for (CLI::Option *Each : Plan)
     Each->excludes(Resume, Show);
   Command.callback([O, &Command] {
+    keepApart({O->Saved, O->Resumed, O->Input}, {O->Chart});
+    keepApart({O->Input}, {O->JsonPath});
     if (O->Saved.empty()) {
       requireProgram(Command, O->Command);
       sweep(*O);
@@ -92,6 +104,7 @@ void addTrain(CLI::App &Corun, const Shared &O) {
   addJsonOption(Command, O->JsonPath);
   Command.callback([O, &Command] {
     refuseProgram(Command, O, "train");
+    keepApart(O->Sweeps, {O->Model, O->JsonPath});
     train(*O);
   });
 }
@@ -107,6 +120,7 @@ void addPredict(CLI::App &Corun, const Shared &O) {
       requireProgram(Command, O->Command);
     else
       refuseProgram(Command, O, "--from");
+    keepApart({O->Saved, O->Model, O->Input}, {O->JsonPath});
     predict(*O);
   });
 }

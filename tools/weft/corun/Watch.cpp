@@ -51,8 +51,8 @@ std::string explainSilence(const std::string &Name) {
   return "'" + Name + "' launched no kernel that Weft saw. " +
          (Obstacle.empty() ? "An OpenCL program must use the system's ICD loader, libOpenCL.so.1"
                            : Obstacle) +
-         ". An OpenMP program must be built with --weft-offload, and WEFT_VERBOSE=1 tells why "
-         "its loops are not co-run";
+         ". An OpenMP program must be built with --weft-offload and have a device; "
+         "without --share or WEFT_PLACE=corun, its loops are shared only once that is seen to pay";
 }
 
 } // namespace
