@@ -52,8 +52,8 @@ def describe(seconds: dict[str, float]) -> str:
     times = [f"{key} {seconds[key]:.3f}" for key in ("plain", "100%", "0%", "adaptive", "first")]
     return (
         f"{'  '.join(times)}  best {best} {seconds[best]:.3f} | adaptive's speed: "
-        f"{seconds[best] / adaptive:.2f} of the best share, {1 / adaptive / summed:.2f} of the sum, "
-        f"{alone / adaptive:.2f} of the better device"
+        f"{seconds[best] / adaptive:.2f} of the best share, "
+        f"{1 / adaptive / summed:.2f} of the sum, {alone / adaptive:.2f} of the better device"
     )
 
 

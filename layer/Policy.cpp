@@ -248,9 +248,9 @@ Lineup lineupFor(Experience &Known, Way Chosen, const LaunchFeatures &Launch) {
     Shares[*Alone] = 1;
     return {Deal::Rule::Fixed, Shares, Known.Rates};
   }
-  std::vector<Pace> Paces;
-  for (const double Rate : Known.Rates)
-    Paces.push_back({.Rate = Rate});
+  std::vector<Pace> Paces(Count);
+  for (size_t Worker = 0; Worker < Count; ++Worker)
+    Paces[Worker].Rate = Known.Rates[Worker];
   const std::optional<std::vector<double>> Shares = sharesByRate(Paces);
   if (Shares && settings().Forced != abi::Place::Corun)
     return {Deal::Rule::Adaptive, *Shares, Known.Rates};

@@ -37,8 +37,11 @@ std::string logicalLines(std::string_view Text) {
       At = SkipTo("*/", At + 2) + 1;
       Lines += ' ';
     } else if (First == '"' || First == '\'') {
-      for (const size_t End = SkipTo("\n", At); At + 1 < End && Joined[++At] != First;)
-        At += Joined[At] == '\\';
+      const size_t End = SkipTo("\n", At);
+      size_t Close = At + 1;
+      while (Close < End && Joined[Close] != First)
+        Close += Joined[Close] == '\\' ? 2 : 1;
+      At = std::min(Close, End - 1);
     } else {
       Lines += First;
     }
