@@ -127,12 +127,12 @@ Survey surveyOf(const Source &Program, cl_device_id Device) {
   for (const std::string &File : Includes)
     All << '\n' << std::string(std::istreambuf_iterator<char>(std::ifstream(File).rdbuf()), {});
   std::string Line;
-  for (const std::string &Option : Options) {
+  for (const std::string &Option : Options)
     Line += Option + '\n';
-    // A macro from the options may stand for one of the driver's.
+  // A macro from the program's options may stand for one of the driver's.
+  for (const std::string &Option : Program.options(/*WithVendors=*/false))
     if (Option.starts_with("-D"))
       All << "\n#define " << Option.substr(2);
-  }
   const std::set<std::string> Macros = testedMacros(All.str());
 
   const CachedKernel Cached("survey " + compilerIdentity(), Line, All.str());
