@@ -1,6 +1,6 @@
 // A kernel asks of a device just what its arithmetic depends on. The two numbers are
 // abi::Kernel's Needs (1 double, 2 float subnormals, 4 exact float division) and Flags (1 rounding
-// mode, 2 flush mode).
+// mode, 2 flush mode, and always 32).
 // DEFINE: %{are} = && grep -E '^@weft.data.* constant \{ ptr, ptr, ptr, i32' %t.ll | grep -E
 // RUN: %remarks -DT=int -DVALUE=3/x %{are} '@[^ ]+ i32 0, i32 32,'
 // RUN: %remarks -DT=float -DVALUE=-x %{are} '@[^ ]+ i32 0, i32 32,'
