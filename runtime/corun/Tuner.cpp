@@ -117,7 +117,8 @@ int64_t Tuner::run(Chunk Points, const Launch &Go) {
   if (Time > 2 * Latency)
     PointTime = (Time - Latency) / static_cast<double>(Points.Count);
   Made.Funds += FundedShare * Time;
-  if (Mode == Tuning::Auto && (Unstored += Time) > StoreInterval) {
+  Unstored += Time;
+  if (Mode == Tuning::Auto && Unstored > StoreInterval) {
     Unstored = 0;
     Store(Made);
   }
