@@ -232,6 +232,9 @@ Advice advise(Experience &Known, uint64_t Count) {
     return {Next, WantsTime || Known.TrialLeft > 0};
   // An untried way may save half of this launch. A tried one saves in all that are likely to come.
   const Mean &Cost = Known.cost(Next);
+  // In a program's first run nothing is cached, and its builds take longer than that.
+  if (Cost.Weight == 0 && Known.Owner->InEarlierRuns == 0)
+    return {Next, WantsTime};
   const double Gain =
       Cost.Weight == 0 ? Whole * Items / 2
                        : (Whole - Cost.Value) * std::max(Items, Known.ItemsInLastRun - Known.Items);
