@@ -43,7 +43,11 @@ def lines_on_device(stats: Path) -> set[str]:
         for reason in kernel["fallbacks"]:
             if not any(excuse in reason for excuse in EXCUSES):
                 raise DeviceError(f"{kernel['location']} fell back to the CPU: {reason}")
-    return {kernel["location"] for kernel in kernels if kernel["work_items"]}
+    return {
+        kernel["location"]
+        for kernel in kernels
+        if kernel["runs"]["device"] or (kernel["runs"]["corun"] and kernel["work_items"])
+    }
 
 
 @contextmanager
