@@ -1,8 +1,8 @@
 // The OpenCL layer: loaded through `OPENCL_LAYERS`, it shares a program's launches among devices.
 //
 //   ObjectHooks, CommandHooks, EventHooks   watch the program's calls, and fill Objects
-//   Launch                                  passes a launch on, times it or splits it, as Policy
-//   says Build, Survey, Grid                     find what a kernel does, and build it for slabs
+//   Launch                                  passes a launch on, times it or splits it, by Policy
+//   Build, Survey, Grid                     find what a kernel does, and build it for slabs
 //   Split, Exchange, Storage                run the slabs, and move their data
 
 #include "Hooks.h"

@@ -9,8 +9,6 @@
 
 #include "Launch.h"
 
-#include <cstdio>
-
 #include "Callbacks.h"
 #include "Policy.h"
 #include "Settings.h"
@@ -48,11 +46,9 @@ std::string_view whyNotWait() {
 
 void noticeLoneDevice() {
   static std::once_flag Once;
-  std::call_once(Once, [] {
-    std::fputs("weft: co-running needs two OpenCL devices, so kernels run unsplit; `weft devices` "
-               "lists them\n",
-               stderr);
-  });
+  std::call_once(
+      Once, notice,
+      "co-running needs two OpenCL devices, so kernels run unsplit; `weft devices` lists them");
 }
 
 void explainOnce(const std::string &Message) {

@@ -179,7 +179,7 @@ int64_t runFirstStrip(abi::Visit *V, int64_t Points, const abi::Range *Regions,
   Call This;
   State.HasAskedToLaunch = true;
   const std::optional<Progress> Made = firstStrip(State, {Points, Regions, Scalars}, Shortest);
-  V->Chosen = asGenerated(State.Choice.Where);
+  V->Chosen = State.Choice.Where;
   return report(Made, State, This);
 }
 

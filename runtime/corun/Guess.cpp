@@ -1,6 +1,5 @@
 #include "corun/Guess.h"
 
-#include <cstdio>
 #include <stdexcept>
 #include <unistd.h>
 
@@ -22,8 +21,8 @@ const Model *loadModel() {
   } catch (const std::runtime_error &Error) {
     if (!Named.empty())
       stop(std::string(Error.what()) + " (WEFT_MODEL names it)", WrongUsage);
-    std::fprintf(stderr, "weft: %s; going on without it, until `weft corun train` replaces it\n",
-                 Error.what());
+    notice(std::string(Error.what()) +
+           "; going on without it, until `weft corun train` replaces it");
     return nullptr;
   }
 }

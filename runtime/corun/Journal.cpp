@@ -176,7 +176,7 @@ std::atomic<Journal *> Begun;
   const std::unique_lock Hold(Own->Lock,
                               std::chrono::system_clock::now() + std::chrono::seconds(1));
   if (Hold && !Own->write())
-    std::fprintf(stderr, "weft: %s\n", cannotWrite().c_str());
+    notice(cannotWrite());
 }
 
 } // namespace

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cerrno>
-#include <cstring>
 
 #include "LargeStack.h"
 #include "corun/Crew.h"
@@ -61,7 +60,7 @@ public:
     learn(Cards, Start);
     if (isJournalKept())
       report(Cards, Start + Excused);
-    return outcome();
+    return outcomeOf(V, Left.Partials, Left.Errno);
   }
 
 private:
@@ -149,16 +148,6 @@ private:
     Parts.front().Done.Units = Wanted.Points - OnDevices;
     noteLaunch(
         {Site.Record.Location, Features, Start, now(), Parts, OnDevices == 0 ? Failure : ""});
-  }
-
-  Outcome outcome() {
-    if (Left.Partials.empty())
-      return {.Errno = Left.Errno};
-    void *Copy = V.scratch(Left.Partials.size());
-    if (!Copy)
-      throw std::bad_alloc();
-    return {std::memcpy(Copy, Left.Partials.data(), Left.Partials.size()),
-            static_cast<int64_t>(Left.Partials.size() / Code.PartialBytes), Left.Errno};
   }
 
   VisitState &V;

@@ -61,16 +61,7 @@ private:
     return abi::IsRead | (has(abi::WritesLookedUp) ? abi::IsWritten | abi::HasNarrowStores : 0U);
   }
 
-  void takeResults(const Run &R) {
-    Result.Errno = R.errorCode();
-    if (R.partials().empty())
-      return;
-    void *Copy = V.scratch(R.partials().size());
-    if (!Copy)
-      throw std::bad_alloc();
-    Result.Partials = std::memcpy(Copy, R.partials().data(), R.partials().size());
-    Result.PartialCount = R.partials().size() / Code.PartialBytes;
-  }
+  void takeResults(const Run &R) { Result = outcomeOf(V, R.partials(), R.errorCode()); }
 
   /// Returns false, with the kernel's report in `Report`, if it wants more memory.
   bool attempt(Channel &Way, int64_t Items, bool IsReal, std::span<const Range> Found,
@@ -191,6 +182,16 @@ private:
 };
 
 } // namespace
+
+Outcome outcomeOf(VisitState &V, std::span<const std::byte> Partials, int Errno) {
+  if (Partials.empty())
+    return {.Errno = Errno};
+  void *Copy = V.scratch(Partials.size());
+  if (!Copy)
+    throw std::bad_alloc();
+  return {std::memcpy(Copy, Partials.data(), Partials.size()),
+          static_cast<int64_t>(Partials.size() / V.Of->Record.Code->PartialBytes), Errno};
+}
 
 std::optional<Outcome> launch(VisitState &V, const Request &Wanted) {
   std::optional<Outcome> Result;

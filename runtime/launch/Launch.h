@@ -13,6 +13,9 @@ struct Outcome {
   int Errno = 0;
 };
 
+/// With a copy of the partial results that lasts as long as the visit.
+Outcome outcomeOf(VisitState &V, std::span<const std::byte> Partials, int Errno);
+
 /// Runs the visit's kernel on its device. Nothing if the loop is still to run: the host then has
 /// all of its inputs. Where a failure has destroyed them, it stops the program.
 std::optional<Outcome> launch(VisitState &V, const Request &Wanted);

@@ -158,7 +158,7 @@ void writeFile(const char *Variable, const std::string &Path, const Recording &A
     IsWritten = (Standard ? std::fflush(File) : std::fclose(File)) == 0 && IsWritten;
   }
   if (!IsWritten)
-    std::fprintf(stderr, "weft: %s\n", cannotWrite(Variable, Path).c_str());
+    notice(cannotWrite(Variable, Path));
 }
 
 void writeFiles() {

@@ -17,14 +17,9 @@ run_shared() {
 
 # Reports on program $1, whose share of the time is $2 seconds.
 sweep_workload() {
-  local name=${1##*/} status=0 used=$size report row line
+  local name=${1##*/} status=0 report row line
   local log=$logs/$device-$name-corun
-  run_shared "$1" "$size" "$2" || status=$?
-  if ((status == 124)) && [[ $size != small ]]; then
-    used=small status=0
-    run_shared "$1" small "$2" || status=$?
-  fi
-  printf -v row '%-10s%-7s' "$name" "$used"
+  at_size_that_fits run_shared "$1" "$2" || status=$?
   if ((status == 124)); then
     note "not run" "$row out of time"
   elif [[ $(<"$log.err") == *"launched no"* ]]; then

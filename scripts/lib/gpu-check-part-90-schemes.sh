@@ -9,14 +9,9 @@ run_schemes() {
 
 # Reports on program $1, whose share of the time is $2 seconds.
 time_schemes() {
-  local name=${1##*/} status=0 used=$size report key row
+  local name=${1##*/} status=0 report key row
   local log=$logs/$device-$name-schemes
-  run_schemes "$1" "$size" "$2" || status=$?
-  if ((status == 124)) && [[ $size != small ]]; then
-    used=small status=0
-    run_schemes "$1" small "$2" || status=$?
-  fi
-  printf -v row '%-10s%-7s' "$name" "$used"
+  at_size_that_fits run_schemes "$1" "$2" || status=$?
   if ((status == 124)); then
     note "not run" "$row out of time"
   elif [[ ! -e $1/unforced.has-kernels || $(<"$log.err") == *"ran on a device"* ]]; then

@@ -56,6 +56,20 @@ within() {
   timeout --kill-after=5 "$limit" "${@:2}" </dev/null
 }
 
+# Calls function $1 with program $2, a size and $3 seconds: $size, and then small if the time ran
+# out. Starts $row with the program's name and the size.
+at_size_that_fits() {
+  local used=$size status=0
+  "$1" "$2" "$used" "$3" || status=$?
+  if ((status == 124)) && [[ $size != small ]]; then
+    used=small status=0
+    "$1" "$2" "$used" "$3" || status=$?
+  fi
+  # shellcheck disable=SC2034 # Parts read it.
+  printf -v row '%-10s%-7s' "${2##*/}" "$used"
+  return "$status"
+}
+
 # Prints the number under key $2 in the JSON text $1, with $3 decimals.
 figure() {
   if [[ $1 =~ \"$2\":\ ([0-9][0-9.e+-]*) ]]; then

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <string>
 
+#include "Settings.h"
+
 namespace weft::tool {
 
 template <class... Values> std::string printed(const char *Format, Values... Each) {
@@ -40,7 +42,7 @@ template <class Range> std::string joined(const Range &Texts, const char *Betwee
 /// On standard error, after what has been printed so far.
 inline void notify(const std::string &Message) {
   std::fflush(stdout);
-  std::fprintf(stderr, "weft: %s\n", Message.c_str());
+  runtime::notice(Message);
 }
 
 } // namespace weft::tool
