@@ -10,10 +10,10 @@
 #include <cmath>
 #include <sstream>
 
+#include "CacheFiles.h"
 #include "Settings.h"
 #include "Workers.h"
 #include "corun/Guess.h"
-#include "device/Cache.h"
 
 namespace weft::layer {
 namespace {

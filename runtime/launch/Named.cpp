@@ -3,9 +3,9 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "CacheFiles.h"
 #include "LargeStack.h"
 #include "Settings.h"
-#include "device/Cache.h"
 #include "device/Registry.h"
 
 namespace weft::runtime {

@@ -3,36 +3,24 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cinttypes>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <fcntl.h>
 #include <string_view>
 #include <sys/auxv.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
-#include "device/Cache.h"
+#include "CacheFiles.h"
 
 namespace weft::runtime {
 namespace {
 
 constexpr uint64_t Magic = 0x4543414c50544657; // "WFTPLACE"
 constexpr off_t MaxBytes = 16 << 20;
-
-/// 64-bit FNV-1a.
-uint64_t checksum(std::string_view Bytes) {
-  uint64_t Hash = 0xcbf29ce484222325;
-  for (const unsigned char Byte : Bytes)
-    Hash = (Hash ^ Byte) * 0x100000001b3;
-  return Hash;
-}
 
 struct Writer {
   std::string Bytes;
@@ -133,17 +121,6 @@ std::string contents(const std::string &Path) {
   return Bytes;
 }
 
-void makeFoldersAbove(const std::string &Path) {
-  for (size_t End = Path.find('/', 1); End != std::string::npos; End = Path.find('/', End + 1))
-    mkdir(Path.substr(0, End).c_str(), S_IRWXU);
-}
-
-/// Writing past `ulimit -f` would end the program with a signal.
-bool exceedsFileLimit(size_t Bytes) {
-  rlimit Limit{};
-  return getrlimit(RLIMIT_FSIZE, &Limit) == 0 && Bytes > Limit.rlim_cur;
-}
-
 /// /proc/cpuinfo would take milliseconds on a large machine.
 std::string cpuModel() {
 #ifdef __x86_64__
@@ -170,7 +147,7 @@ History readHistory(const std::string &Path) {
   File.field(FileMagic);
   File.field(Version);
   File.field(Sum);
-  if (FileMagic != Magic || Version != History::Version || Sum != checksum(File.Bytes))
+  if (FileMagic != Magic || Version != History::Version || Sum != hashOf(File.Bytes))
     return {};
 
   History H;
@@ -185,29 +162,15 @@ History readHistory(const std::string &Path) {
 }
 
 bool writeHistory(const std::string &Path, const History &H) {
-  Writer Body, Whole;
+  Writer Body, Head;
   Body.field(H.Machine.has_value());
   if (H.Machine)
     transferMachine(Body, *H.Machine);
   transferSites(Body, H.Sites);
-  Whole.field(Magic);
-  Whole.field(History::Version);
-  Whole.field(checksum(Body.Bytes));
-  Whole.Bytes += Body.Bytes;
-  if (exceedsFileLimit(Whole.Bytes.size()))
-    return false;
-
-  makeFoldersAbove(Path);
-  std::string Draft = Path + ".XXXXXX";
-  const int File = mkostemp(Draft.data(), O_CLOEXEC);
-  if (File < 0)
-    return false;
-  const bool IsWhole =
-      write(File, Whole.Bytes.data(), Whole.Bytes.size()) == std::ssize(Whole.Bytes);
-  if (close(File) == 0 && IsWhole && std::rename(Draft.c_str(), Path.c_str()) == 0)
-    return true;
-  unlink(Draft.c_str());
-  return false;
+  Head.field(Magic);
+  Head.field(History::Version);
+  Head.field(hashOf(Body.Bytes));
+  return replaceFile(Path, {Head.Bytes, Body.Bytes});
 }
 
 HistoryLock::HistoryLock(const std::string &Path) {
@@ -229,10 +192,7 @@ std::string historyPath(const std::string &Folder, const std::vector<std::string
   std::string Key = cpuModel();
   for (const std::string &Id : NamedDevices)
     Key += "," + Id;
-  std::array<char, 48> Name{};
-  std::snprintf(Name.data(), Name.size(), "/placement/v%u-%016" PRIx64, History::Version,
-                checksum(Key));
-  return Folder + Name.data();
+  return Folder + "/placement/v" + std::to_string(History::Version) + "-" + digestOf(Key);
 }
 
 std::string historyPathOfRank(const std::string &Common, const Rank &Own) {

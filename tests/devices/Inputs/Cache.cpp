@@ -1,8 +1,10 @@
 #include <filesystem>
 #include <fstream>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <thread>
 
+#include "CacheFiles.h"
 #include "Fixture.h"
 #include "Settings.h"
 #include "device/Cache.h"
@@ -55,6 +57,20 @@ TEST(Files, MayHaveSomethingElseInTheirPlace) {
   EXPECT_FALSE(writeCheckedFile(pathOf("odd/folder"), 1, "x"));
   EXPECT_FALSE(writeCheckedFile(pathOf("odd/pipe/file"), 1, "x"));
   EXPECT_EQ(std::distance(fs::directory_iterator(pathOf("odd")), {}), 2);
+}
+
+TEST(Files, StayWithinTheLimitOfTheProcess) {
+  const std::string Path = pathOf("limited");
+  rlimit Usual{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &Usual), 0);
+  const rlimit Tight{1000, Usual.rlim_max};
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &Tight), 0);
+  const bool Small = writeCheckedFile(Path, 1, "small");
+  const bool Large = writeCheckedFile(Path, 1, std::string(1000, 'x'));
+  setrlimit(RLIMIT_FSIZE, &Usual);
+  EXPECT_TRUE(Small);
+  EXPECT_FALSE(Large);
+  EXPECT_EQ(readCheckedFile(Path, 1), "small");
 }
 
 TEST(Files, AreNeverSeenHalfWritten) {

@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "device/Cache.h"
+#include "CacheFiles.h"
 #include "placement/History.h"
 
 namespace weft::runtime::test {

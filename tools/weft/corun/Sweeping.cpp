@@ -9,13 +9,13 @@
 #include <nlohmann/json.hpp>
 
 #include "Actions.h"
+#include "CacheFiles.h"
 #include "Energy.h"
 #include "Machine.h"
 #include "Program.h"
 #include "Report.h"
 #include "Signals.h"
 #include "Text.h"
-#include "device/Cache.h"
 #include "node/Rank.h"
 
 namespace weft::tool {
