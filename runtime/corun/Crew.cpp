@@ -8,7 +8,7 @@
 
 #include "Nesting.h"
 #include "device/HostState.h"
-#include "node/Topology.h"
+#include "node/Affinity.h"
 
 namespace weft::runtime {
 namespace {

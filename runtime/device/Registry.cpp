@@ -7,7 +7,8 @@
 #include <pthread.h>
 
 #include "Settings.h"
-#include "node/Topology.h"
+#include "device/Topology.h"
+#include "node/Affinity.h"
 
 namespace weft::runtime {
 namespace {

@@ -5,7 +5,7 @@
 #include <sched.h>
 
 #include "Settings.h"
-#include "node/Topology.h"
+#include "node/Affinity.h"
 #include "strategy/Keeper.h"
 #include "strategy/Waiting.h"
 

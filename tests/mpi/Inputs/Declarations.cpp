@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <hwloc.h>
 
-#include "node/Hwloc.h"
+#include "device/Hwloc.h"
 
 namespace weft::runtime::hwloc {
 
