@@ -4,9 +4,9 @@
 #include <unistd.h>
 #include <utility>
 
+#include "Process.h"
 #include "Settings.h"
 #include "Workers.h"
-#include "placement/Placement.h"
 #include "trace/Record.h"
 
 namespace weft::layer {

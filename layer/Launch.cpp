@@ -11,9 +11,9 @@
 
 #include "Callbacks.h"
 #include "Policy.h"
+#include "Process.h"
 #include "Settings.h"
 #include "Workers.h"
-#include "placement/Placement.h"
 #include "trace/Record.h"
 
 namespace weft::layer {

@@ -4,10 +4,10 @@
 
 #include "Split.h"
 
+#include "Process.h"
 #include "Settings.h"
 #include "Workers.h"
 #include "corun/Crew.h"
-#include "placement/Placement.h"
 #include "trace/Record.h"
 
 namespace weft::layer {

@@ -20,8 +20,8 @@
 #include <unistd.h>
 #include <vector>
 
+#include "Process.h"
 #include "Settings.h"
-#include "device/Registry.h"
 #include "trace/Json.h"
 
 namespace weft::runtime {

@@ -5,9 +5,8 @@
 #include <pthread.h>
 
 #include "Nesting.h"
+#include "Process.h"
 #include "Settings.h"
-#include "device/Registry.h"
-#include "placement/Placement.h"
 
 namespace weft::runtime {
 namespace {

@@ -8,8 +8,8 @@
 #include <list>
 #include <mutex>
 
+#include "device/Venue.h"
 #include "memory/Transfer.h"
-#include "placement/Placement.h"
 
 namespace weft::runtime {
 

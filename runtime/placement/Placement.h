@@ -9,6 +9,7 @@
 
 #include "Abi.h"
 #include "Process.h"
+#include "device/Venue.h"
 
 namespace weft::runtime {
 
@@ -68,23 +69,6 @@ struct Ticket {
   bool IsTrial, IsDiscovery, IsPairing;
   /// The device whose place in the contest this visit counts for: `Device`, or one like it.
   uint8_t Contender;
-};
-
-/// The device at which the visits of one stay meet, since its data is on one device at a time.
-class Venue {
-public:
-  [[nodiscard]] std::optional<unsigned> device() const {
-    const int Now = Device.load(std::memory_order_relaxed);
-    return Now < 0 ? std::nullopt : std::optional<unsigned>(Now);
-  }
-  /// The first proposal holds, and is returned to all.
-  unsigned agreeOn(unsigned Proposal) {
-    int Earlier = -1;
-    return Device.compare_exchange_strong(Earlier, static_cast<int>(Proposal)) ? Proposal : Earlier;
-  }
-
-private:
-  std::atomic<int> Device = -1;
 };
 
 class Environment;

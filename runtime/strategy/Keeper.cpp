@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "Nesting.h"
+#include "Process.h"
 #include "device/HostState.h"
-#include "device/Registry.h"
 #include "strategy/Waiting.h"
 
 namespace weft::runtime {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "placement/Placement.h"
+#include "Process.h"
 #include "strategy/Routes.h"
 
 namespace weft::runtime {

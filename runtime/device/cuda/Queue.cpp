@@ -7,7 +7,7 @@
 #include <cstring>
 #include <optional>
 
-#include "device/Registry.h"
+#include "Process.h"
 
 namespace weft::runtime::cuda {
 namespace {
