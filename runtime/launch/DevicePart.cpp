@@ -1,5 +1,7 @@
 #include "launch/DevicePart.h"
 
+#include "launch/Outputs.h"
+
 namespace weft::runtime {
 
 void Residue::add(std::span<const std::byte> More, int Code, int64_t At) {
@@ -45,17 +47,8 @@ std::optional<int64_t> DevicePart::runPoints(Chunk Some, Shape As, Channel &Way,
 }
 
 void DevicePart::fetch(Transfer &Data, Channel &Way) {
-  if (MayFill) {
-    std::vector<Range> Parts;
-    for (unsigned Number = 0; Number < Code.Regions; ++Number)
-      if (const abi::Region &Kind = Code.RegionList[Number]; (Kind.Flags & abi::IsWritten) != 0)
-        for (const Chunk Each : Unfinished) {
-          const uint64_t Low = Wanted.Regions[Number].Low, Step = Kind.Step * PointsEach;
-          Parts.push_back({Low + (Each.First * Step), Low + (Each.end() * Step)});
-        }
-    std::ranges::sort(Parts, {}, &Range::Low);
-    Data.expectOnly(Parts);
-  }
+  if (MayFill)
+    Data.expectOnly(Outputs(Code, Wanted, Arena).writtenBy(Unfinished, PointsEach));
   Data.fetch();
   Way.Commands->wait();
   Data.commit();

@@ -5,23 +5,6 @@
 
 namespace weft::runtime {
 
-bool writesInSteps(const abi::Kernel &Code, const Request &Wanted) {
-  const auto IsWritten = [&](unsigned Number) {
-    return (Code.RegionList[Number].Flags & abi::IsWritten) != 0;
-  };
-  for (unsigned Number = 0; Number < Code.Regions; ++Number) {
-    if (!IsWritten(Number))
-      continue;
-    const uint64_t Step = Code.RegionList[Number].Step;
-    if (Step == 0 || sizeOf(Wanted.Regions[Number]) != Step * static_cast<uint64_t>(Wanted.Points))
-      return false;
-    for (unsigned Earlier = 0; Earlier < Number; ++Earlier)
-      if (IsWritten(Earlier) && meet(Wanted.Regions[Earlier], Wanted.Regions[Number]))
-        return false;
-  }
-  return true;
-}
-
 Job::Job(const VisitState &V, const Request &Wanted)
     : Site(*V.Of), Code(*Site.Record.Code), DeviceNumber(V.Choice.Device),
       Target(*chosenDevices()[DeviceNumber]),

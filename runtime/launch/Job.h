@@ -14,10 +14,6 @@ struct Request {
   const uint64_t *Scalars;
 };
 
-/// Whether each point writes only to a part of its own of each range, and no written ranges meet.
-/// The results of any points can then be fetched alone.
-bool writesInSteps(const abi::Kernel &Code, const Request &Wanted);
-
 class Job {
 public:
   Job(const VisitState &V, const Request &Wanted);

@@ -5,6 +5,7 @@
 #include "LargeStack.h"
 #include "launch/Detached.h"
 #include "launch/Launch.h"
+#include "launch/Outputs.h"
 #include "launch/Pending.h"
 
 namespace weft::runtime {
@@ -16,12 +17,8 @@ constexpr int64_t MaxStrips = 8;
 class Strips : Detached {
 public:
   Strips(const VisitState &V, const Request &Wanted, int64_t Count)
-      : Detached(V, Wanted), Owner(&V), Length((Points + Count - 1) / Count) {
-    for (unsigned Number = 0; Number < Code.Regions; ++Number)
-      if ((Code.RegionList[Number].Flags & abi::IsWritten) != 0)
-        Outputs.push_back({Wanted.Regions[Number].Low, Code.RegionList[Number].Step});
-    Parts.resize(Outputs.size());
-  }
+      : Detached(V, Wanted), Owner(&V), Length((Points + Count - 1) / Count),
+        Results(Code, Wanted, Arena) {}
 
   void begin() {
     makeWayFor(*this);
@@ -31,15 +28,10 @@ public:
 
   std::optional<Progress> next() {
     recordHostStage();
-    const int64_t End = std::min(Done + Length, Points);
-    for (size_t Each = 0; Each < Outputs.size(); ++Each) {
-      const auto [Low, Step] = Outputs[Each];
-      Parts[Each] = {Low + (Done * Step), Low + (End * Step)};
-    }
-    std::ranges::sort(Parts, {}, &Range::Low);
-    if (!std::exchange(IsFlying, false) || !land(Parts))
+    const Chunk Strip{Done, std::min(Length, Points - Done)};
+    if (!std::exchange(IsFlying, false) || !land(Results.writtenBy({&Strip, 1})))
       return std::nullopt;
-    const Progress Result{Done = End, errorCode()};
+    const Progress Result{Done = Strip.end(), errorCode()};
     IsFlying = Done < Points && takeOff(Done, std::min(Length, Points - Done));
     HostStart = Site.Figures ? now() : 0;
     return Result;
@@ -59,13 +51,8 @@ private:
       recordSpan(*Site.Figures, Span::Ordered, std::exchange(HostStart, 0), now());
   }
 
-  struct Output {
-    uint64_t Low, Step;
-  };
-
   const int64_t Length;
-  std::pmr::vector<Output> Outputs{&Arena};
-  std::pmr::vector<Range> Parts{&Arena};
+  Outputs Results;
   int64_t Done = 0, HostStart = 0;
   bool IsFlying = false;
 };
