@@ -5,6 +5,7 @@
 #include <shared_mutex>
 #include <unordered_map>
 
+#include "Abi.h"
 #include "Build.h"
 
 namespace weft::layer {
@@ -45,7 +46,7 @@ struct Kernel {
   std::vector<std::string> Values;
 
   /// Whether it comes from Weft's runtime, which does its own placement.
-  [[nodiscard]] bool isWefts() const { return Name == "weft_kernel"; }
+  [[nodiscard]] bool isWefts() const { return Name == abi::KernelName; }
   /// The handle in an argument that has a handle's size; else null.
   [[nodiscard]] cl_mem handleIn(unsigned Argument) const;
 };

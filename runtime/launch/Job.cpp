@@ -18,7 +18,7 @@ std::span<const Claim> Job::claims() {
   if (std::ranges::any_of(Regions, [](Range R) {
         return !isEmpty(R) && (R.Low < Page || R.Low > AddressLimit || R.High > AddressLimit);
       }))
-    throw Unsendable("the range that the loop may touch reaches memory that does not exist");
+    throw Unsendable(Unsendable::NoSuchMemory);
   Claims.reserve(Regions.size());
   for (size_t Number = 0; Number < Regions.size(); ++Number) {
     const Range R = Regions[Number];

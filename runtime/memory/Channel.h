@@ -20,6 +20,8 @@ inline Staging newStaging(uint64_t Bytes) {
 /// A range of the program's memory that does not exist, or does not fit on the device.
 struct Unsendable : std::runtime_error {
   using std::runtime_error::runtime_error;
+  static constexpr const char *NoSuchMemory =
+      "the range that the loop may touch reaches memory that does not exist";
 };
 
 class Channel {

@@ -114,7 +114,7 @@ bool Stay::cover(Channel &Way, Account *For, Range Wanted) {
   auto Send = [&](Range Gap) {
     std::byte *Copy = &Into.Before[Into.offsetOf(Gap.Low)];
     if (!copyIfReadable(Copy, Gap))
-      throw Unsendable("the range that the loop may touch reaches memory that does not exist");
+      throw Unsendable(Unsendable::NoSuchMemory);
     if (sizeOf(Gap) != 0)
       Way.upload(For, *Into.Memory.Memory, Into.offsetOf(Gap.Low), Copy, sizeOf(Gap));
   };

@@ -89,7 +89,7 @@ void Transfer::upload(Window &W) {
     // Such a range may be freed in part while it is read.
     W.Before = newStaging(sizeOf(W.Bytes));
     if (!copyIfReadable(W.Before.get(), W.Bytes))
-      throw Unsendable("the range that the loop may touch reaches memory that does not exist");
+      throw Unsendable(Unsendable::NoSuchMemory);
     From = W.Before.get();
   }
   Way.upload(For, *W.Memory, W.Bytes.Low + W.Bias, From, sizeOf(W.Bytes));
