@@ -1,3 +1,8 @@
+// One launch on the host's lanes and on devices at once. A Deal hands out chunks of iterations; the
+// calling thread runs its own in place, and a thread for each device drives a DevicePart. When all
+// have ended, the host runs what a device took and did not bring back, and what nobody took. The
+// rates that were seen set the shares of the site's next launch.
+
 #include "launch/Corun.h"
 
 #include <bit>

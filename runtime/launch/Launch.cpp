@@ -1,3 +1,8 @@
+// A launch that the thread waits for. In a stay it runs on the data that the device holds.
+// Otherwise it is one attempt: send, run, fetch, commit. A kernel that looks addresses up may need
+// several, each with more memory (memory/Discovery.h). A rehearsal is an attempt on a few points
+// that writes only to copies, and fetches nothing.
+
 #include "launch/Launch.h"
 
 #include <cstring>
