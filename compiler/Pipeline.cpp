@@ -3,7 +3,6 @@
 #include "dispatch/Processor.h"
 #include "dispatch/Versions.h"
 #include "link/Deferral.h"
-#include "link/SharedNames.h"
 #include "offload/Sites.h"
 #include "offload/Stays.h"
 #include "offload/Waits.h"
@@ -16,6 +15,7 @@
 #include "reshape/Copies.h"
 #include "reshape/Fusion.h"
 #include "source/Names.h"
+#include "support/Linkage.h"
 #include "support/LoopHints.h"
 #include "support/Suspects.h"
 

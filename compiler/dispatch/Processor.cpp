@@ -4,7 +4,7 @@
 
 #include "dispatch/Processor.h"
 
-#include "link/SharedNames.h"
+#include "support/Linkage.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
@@ -26,11 +26,6 @@ bool turnsOff(const Function &F, StringRef Name) {
                       ("-" + Name).str());
 }
 
-void shareAcrossObjects(GlobalObject &G) {
-  G.setVisibility(GlobalValue::HiddenVisibility);
-  G.setComdat(G.getParent()->getOrInsertComdat(G.getName()));
-}
-
 GlobalVariable &answerIn(Module &M) {
   const std::string Name = sharedName(M, "__weft_has_avx2");
   Type *Byte = Type::getInt8Ty(M.getContext());
@@ -38,7 +33,7 @@ GlobalVariable &answerIn(Module &M) {
   if (!Variable) {
     Variable = new GlobalVariable(M, Byte, false, GlobalValue::LinkOnceODRLinkage,
                                   ConstantInt::get(Byte, Unknown), Name);
-    shareAcrossObjects(*Variable);
+    shareAcrossObjects(Variable);
   }
   return *Variable;
 }
@@ -89,7 +84,7 @@ Function &probeIn(Module &M) {
     return *Known;
   Function *Probe = Function::Create(FunctionType::get(Type::getVoidTy(M.getContext()), false),
                                      GlobalValue::LinkOnceODRLinkage, Name, M);
-  shareAcrossObjects(*Probe);
+  shareAcrossObjects(Probe);
   // The caller's arguments can stay in their registers.
   Probe->setCallingConv(CallingConv::PreserveAll);
   for (const Attribute::AttrKind Kind : {Attribute::NoInline, Attribute::NoUnwind, Attribute::Cold,

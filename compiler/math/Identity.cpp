@@ -35,13 +35,6 @@ Value *loadAt(IRBuilder<> &B, Type *Ty, Value *Base, uint64_t Offset) {
   return B.CreateAlignedLoad(Ty, B.CreatePtrAdd(Base, B.getInt64(Offset)), Align(1));
 }
 
-/// A function that other C libraries lack, and that a static link need not bring in.
-FunctionCallee weakFunction(Module &M, StringRef Name, FunctionType *Signature) {
-  if (!M.getFunction(Name))
-    Function::Create(Signature, GlobalValue::ExternalWeakLinkage, Name, M);
-  return {Signature, M.getFunction(Name)};
-}
-
 void returnZeroUnless(IRBuilder<> &B, Value *Condition) {
   leaveIf(B, B.CreateNot(Condition),
           [&] { B.CreateRet(Constant::getNullValue(B.getCurrentFunctionReturnType())); });

@@ -3,20 +3,13 @@
 // What vector math adds to an object is hidden and `linkonce_odr`, so that a program or a shared
 // library has one copy and needs no library of Weft's.
 
-#include "link/SharedNames.h"
+#include "support/Linkage.h"
 
 namespace weft::math {
 
 /// Objects from different versions of Weft may be linked together, so the number in it goes up
 /// whenever a function or a table changes.
 constexpr StringLiteral SymbolPrefix = "weft.math1.";
-
-template <typename Object> Object *share(Object *Symbol) {
-  Symbol->setLinkage(GlobalValue::LinkOnceODRLinkage);
-  Symbol->setVisibility(GlobalValue::HiddenVisibility);
-  Symbol->setComdat(Symbol->getParent()->getOrInsertComdat(Symbol->getName()));
-  return Symbol;
-}
 
 /// The variable of that name, which is made on first use.
 inline GlobalVariable *sharedVariable(Module &M, const Twine &Name, bool IsConstant,
@@ -25,8 +18,8 @@ inline GlobalVariable *sharedVariable(Module &M, const Twine &Name, bool IsConst
   if (GlobalVariable *Known = M.getNamedGlobal(Full))
     return Known;
   Constant *Contents = Initial();
-  return share(new GlobalVariable(M, Contents->getType(), IsConstant, GlobalValue::ExternalLinkage,
-                                  Contents, Full));
+  return shareAcrossObjects(new GlobalVariable(M, Contents->getType(), IsConstant,
+                                               GlobalValue::ExternalLinkage, Contents, Full));
 }
 
 /// The function of that name. On first use `Write` gets it, with a builder in its first block.
@@ -35,7 +28,8 @@ inline Function *sharedFunction(Module &M, const Twine &Name, FunctionType *Sign
   const std::string Full = sharedName(M, SymbolPrefix + Name);
   if (Function *Known = M.getFunction(Full))
     return Known;
-  Function *F = share(Function::Create(Signature, GlobalValue::ExternalLinkage, Full, M));
+  Function *F =
+      shareAcrossObjects(Function::Create(Signature, GlobalValue::ExternalLinkage, Full, M));
   F->setDoesNotThrow();
   F->addFnAttr(Attribute::NoInline);
   F->setUWTableKind(M.getUwtable());

@@ -1,5 +1,6 @@
 #include "offload/RuntimeLink.h"
 
+#include "support/Linkage.h"
 #include "support/Repeat.h"
 
 #include "llvm/IR/AttributeMask.h"
@@ -167,23 +168,17 @@ Function *RuntimeLink::stub() {
   const std::string Name = "weft.open." + std::to_string(abi::AbiVersion);
   if (Function *Known = M.getFunction(Name))
     return Known;
-  Function *Stub =
+  Function *Stub = shareAcrossObjects(
       Function::Create(FunctionType::get(Builder.getVoidTy(), {Pointer, Pointer}, false),
-                       GlobalValue::LinkOnceODRLinkage, Name, M);
-  Stub->setVisibility(GlobalValue::HiddenVisibility);
-  Stub->setComdat(M.getOrInsertComdat(Name));
+                       GlobalValue::LinkOnceODRLinkage, Name, M));
   Stub->setDoesNotThrow();
   Stub->addFnAttr(Attribute::NoInline);
-  auto Weak = [&](StringRef Symbol, auto... Parameters) {
-    const bool IsNew = !M.getNamedValue(Symbol);
-    FunctionCallee Callee = M.getOrInsertFunction(Symbol, Pointer, Parameters...);
-    if (IsNew)
-      cast<Function>(Callee.getCallee())->setLinkage(GlobalValue::ExternalWeakLinkage);
-    return Callee;
+  auto Weak = [&](StringRef Symbol, ArrayRef<Type *> Parameters) {
+    return weakFunction(M, Symbol, FunctionType::get(Pointer, Parameters, false));
   };
-  FunctionCallee Open = Weak("dlopen", Pointer, Builder.getInt32Ty());
-  FunctionCallee Find = Weak("dlsym", Pointer, Pointer);
-  FunctionCallee LastError = Weak("dlerror");
+  FunctionCallee Open = Weak("dlopen", {Pointer, Builder.getInt32Ty()});
+  FunctionCallee Find = Weak("dlsym", {Pointer, Pointer});
+  FunctionCallee LastError = Weak("dlerror", {});
 
   Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Stub));
   leaveIf(Builder,

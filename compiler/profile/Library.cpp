@@ -2,6 +2,7 @@
 
 #include "prepare/Calls.h"
 #include "support/Fields.h"
+#include "support/Linkage.h"
 #include "support/Repeat.h"
 
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -20,13 +21,6 @@ StructType *recordType(LLVMContext &Context) {
 GlobalVariable *privateData(Module &M, Constant *Contents) {
   return new GlobalVariable(M, Contents->getType(), true, GlobalValue::PrivateLinkage, Contents,
                             "weft.profile.data");
-}
-
-/// Null at run time if the program is not linked with it.
-FunctionCallee weakFunction(Module &M, StringRef Name, FunctionType *Signature) {
-  if (!M.getNamedValue(Name))
-    return Function::Create(Signature, GlobalValue::ExternalWeakLinkage, Name, M);
-  return {Signature, M.getNamedValue(Name)};
 }
 
 } // namespace
@@ -79,9 +73,7 @@ Function *Library::threadFinder() {
   GlobalVariable *Spare = threadVariable(
       M, ArrayType::get(Builder.getInt32Ty(), sizeof(abi::Thread) / sizeof(uint32_t)),
       "weft.profile.spare." + Twine(abi::Version));
-  Spare->setLinkage(GlobalValue::LinkOnceODRLinkage);
-  Spare->setVisibility(GlobalValue::HiddenVisibility);
-  Spare->setComdat(M.getOrInsertComdat(Spare->getName()));
+  shareAcrossObjects(Spare);
   Function *Join = helperFunction(M, Pointer, {}, "weft.profile.join");
   Join->addFnAttr(Attribute::NoInline);
   Join->addFnAttr(Attribute::Cold);
