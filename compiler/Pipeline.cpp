@@ -1,6 +1,5 @@
 #include "Pipeline.h"
 
-#include "dispatch/Processor.h"
 #include "dispatch/Versions.h"
 #include "link/Deferral.h"
 #include "offload/Sites.h"
@@ -17,6 +16,7 @@
 #include "source/Names.h"
 #include "support/Linkage.h"
 #include "support/LoopHints.h"
+#include "support/Processor.h"
 #include "support/Suspects.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"

@@ -3,7 +3,7 @@
 #include "cuda/Block.h"
 #include "cuda/Primitives.h"
 #include "cuda/Tables.h"
-#include "dispatch/Processor.h"
+#include "support/Processor.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DiagnosticInfo.h"

@@ -6,10 +6,10 @@
 #include "cuda/Retarget.h"
 #include "cuda/Sharing.h"
 #include "cuda/Simplify.h"
-#include "dispatch/Processor.h"
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
 #include "support/Collectives.h"
+#include "support/Processor.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"

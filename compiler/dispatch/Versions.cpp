@@ -10,8 +10,9 @@
 #include "dispatch/Versions.h"
 
 #include "analysis/ClangVectorizer.h"
-#include "dispatch/Processor.h"
+#include "support/Avx2Test.h"
 #include "support/LoopHints.h"
+#include "support/Processor.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
 

@@ -1,9 +1,9 @@
 #include "lanes/Lookups.h"
 
-#include "dispatch/Processor.h"
 #include "lanes/Emitter.h"
 #include "prepare/Draft.h"
 #include "support/Collectives.h"
+#include "support/Processor.h"
 #include "support/Repeat.h"
 
 #include "llvm/Analysis/VectorUtils.h"

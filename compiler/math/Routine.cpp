@@ -1,9 +1,9 @@
 #include "math/Routine.h"
 
-#include "dispatch/Processor.h"
 #include "lanes/Vectors.h"
 #include "math/Formulas.h"
 #include "math/Shared.h"
+#include "support/Processor.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 

@@ -1,10 +1,10 @@
 #include "offload/HostPart.h"
 
-#include "dispatch/Processor.h"
 #include "lanes/Polish.h"
 #include "offload/Partials.h"
 #include "plan/Reentry.h"
 #include "support/LoopHints.h"
+#include "support/Processor.h"
 #include "support/Repeat.h"
 
 #include "llvm/IR/Verifier.h"

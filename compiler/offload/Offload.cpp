@@ -1,12 +1,12 @@
 #include "offload/Offload.h"
 
 #include "analysis/ScalarCost.h"
-#include "dispatch/Processor.h"
 #include "math/Identity.h"
 #include "offload/HostPart.h"
 #include "plan/Guard.h"
 #include "reshape/Cycles.h"
 #include "support/LoopHints.h"
+#include "support/Processor.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,7 +1,8 @@
 #include "plan/CallSite.h"
 
-#include "dispatch/Processor.h"
+#include "support/Avx2Test.h"
 #include "support/LoopHints.h"
+#include "support/Processor.h"
 
 #include "llvm/Transforms/Scalar/Sink.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

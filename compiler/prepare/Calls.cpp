@@ -1,8 +1,8 @@
 #include "prepare/Calls.h"
 
 #include "analysis/Effects.h"
-#include "dispatch/Processor.h"
 #include "prepare/Screen.h"
+#include "support/Processor.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"

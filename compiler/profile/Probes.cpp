@@ -5,10 +5,10 @@
 
 #include "profile/Probes.h"
 
-#include "dispatch/Processor.h"
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
 #include "prepare/OpenMP.h"
+#include "support/Processor.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DebugInfo.h"

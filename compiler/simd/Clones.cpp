@@ -4,12 +4,12 @@
 
 #include "simd/Clones.h"
 
-#include "dispatch/Processor.h"
 #include "lanes/Polish.h"
 #include "lanes/Vectorize.h"
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
 #include "simd/Variant.h"
+#include "support/Processor.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfo.h"

@@ -5,9 +5,9 @@
 #include "simd/SimdCalls.h"
 
 #include "analysis/Effects.h"
-#include "dispatch/Processor.h"
 #include "simd/Variant.h"
 #include "support/Collectives.h"
+#include "support/Processor.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/VectorUtils.h"

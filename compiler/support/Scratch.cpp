@@ -1,6 +1,6 @@
 #include "support/Scratch.h"
 
-#include "dispatch/Processor.h"
+#include "support/Processor.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/InstructionSimplify.h"

@@ -37,8 +37,4 @@ StringRef baselineFeatures(const Function &F);
 /// Whether `F` may use one of LLVM's features for x86, such as "fma".
 bool hasX86Feature(const Function &F, StringRef Name);
 
-/// Emits the test that the processor and the system support all of x86-64-v3 that Weft uses: AVX2,
-/// FMA, BMI, BMI2 and POPCNT. Splits the block of `Before`.
-Value *emitAvx2Test(Instruction &Before);
-
 } // namespace weft
