@@ -10,40 +10,17 @@
 #include "device/Text.h"
 #include "prepare/Errno.h"
 #include "runtime/Abi.h"
-
-#include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/TargetRegistry.h"
+#include "support/MultiplyAdd.h"
 
 #include <cerrno>
 
 namespace weft {
 namespace {
 
-bool fusesMultiplyAdd(const Function &Host) {
-  const Triple &Machine = Host.getParent()->getTargetTriple();
-  if (!Machine.isX86())
-    return true;
-  std::string Error;
-  const std::unique_ptr<MCSubtargetInfo> Processor(
-      TargetRegistry::lookupTarget(Machine, Error)
-          ->createMCSubtargetInfo(Machine, Host.getFnAttribute("target-cpu").getValueAsString(),
-                                  Host.getFnAttribute("target-features").getValueAsString()));
-  return any_of(Processor->getEnabledProcessorFeatures(), [](const SubtargetFeatureKV &Feature) {
-    return is_contained<StringRef>({"fma", "fma4"}, Feature.Key);
-  });
-}
-
 void settleFusion(Instruction &I, bool HostFuses) {
   if (!HostFuses && isa<FPMathOperator>(I) && !I.hasAllowReassoc())
     I.setHasAllowContract(false);
-  auto *Call = dyn_cast<IntrinsicInst>(&I);
-  if (!Call || Call->getIntrinsicID() != Intrinsic::fmuladd)
-    return;
-  IRBuilder<> Builder(Call);
-  Builder.setFastMathFlags(Call->getFastMathFlags());
-  const SmallVector<Value *, 3> In = inputsOf(I);
-  replace(I, HostFuses ? Builder.CreateFMA(In[0], In[1], In[2])
-                       : Builder.CreateFAdd(Builder.CreateFMul(In[0], In[1]), In[2]));
+  settleMultiplyAdd(I, HostFuses);
 }
 
 /// `fmod` fails in only one way, which its result shows.

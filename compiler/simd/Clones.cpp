@@ -9,6 +9,7 @@
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
 #include "simd/Variant.h"
+#include "support/MultiplyAdd.h"
 #include "support/Processor.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -23,15 +24,7 @@ void forbidFusion(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     if (isa<FPMathOperator>(I))
       I.setHasAllowContract(false);
-    auto *Call = dyn_cast<IntrinsicInst>(&I);
-    if (!Call || Call->getIntrinsicID() != Intrinsic::fmuladd)
-      continue;
-    IRBuilder<> Builder(Call);
-    Builder.setFastMathFlags(Call->getFastMathFlags());
-    Call->replaceAllUsesWith(
-        Builder.CreateFAdd(Builder.CreateFMul(Call->getArgOperand(0), Call->getArgOperand(1)),
-                           Call->getArgOperand(2)));
-    Call->eraseFromParent();
+    settleMultiplyAdd(I, /*Fuses=*/false);
   }
 }
 
@@ -122,7 +115,7 @@ private:
       I.setMetadata(LLVMContext::MD_alias_scope, nullptr);
       I.setMetadata(LLVMContext::MD_noalias, nullptr);
     }
-    if (!hasX86Feature(Scalar, "fma") && !hasX86Feature(Scalar, "fma4"))
+    if (!fusesMultiplyAdd(Scalar))
       forbidFusion(Copy->function());
     reduceToScalars(*Copy);
     return Copy;
