@@ -14,6 +14,7 @@
 #include "reshape/Copies.h"
 #include "reshape/Fusion.h"
 #include "source/Names.h"
+#include "support/Inferences.h"
 #include "support/Linkage.h"
 #include "support/LoopHints.h"
 #include "support/Processor.h"

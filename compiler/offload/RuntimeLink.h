@@ -44,10 +44,6 @@ private:
   SmallVector<Constant *> Sites;
 };
 
-/// A function that calls the runtime does more than LLVM has inferred of it, and so do its callers.
-/// In a stay, the runtime `KeepsPointers` after the function returns, and writes through them.
-void forgetInferences(ArrayRef<Function *> Changed, bool KeepsPointers);
-
 void addSiteFlag(GlobalVariable &Site, abi::SiteFlag Flag);
 
 /// Marks a variable that is for talking to the runtime.

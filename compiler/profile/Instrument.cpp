@@ -1,9 +1,9 @@
 #include "profile/Instrument.h"
 
-#include "offload/RuntimeLink.h"
 #include "plan/CallSite.h"
 #include "profile/Frames.h"
 #include "support/Fields.h"
+#include "support/Inferences.h"
 #include "support/Repeat.h"
 
 namespace weft::profile {
