@@ -2,6 +2,7 @@
 
 #include "consolidate/Copy.h"
 #include "cuda/Tables.h"
+#include "support/Symbols.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -15,15 +16,6 @@ namespace {
 
 constexpr StringLiteral RegisterPrefix = "llvm.nvvm.read.ptx.sreg.";
 
-StringRef calleeOf(const Value &V) {
-  const auto *Call = dyn_cast<CallBase>(&V);
-  return Call && Call->getCalledFunction() ? Call->getCalledFunction()->getName() : "";
-}
-
-bool hasPrefix(StringRef Name, std::initializer_list<StringRef> Prefixes) {
-  return any_of(Prefixes, [&](StringRef Prefix) { return Name.starts_with(Prefix); });
-}
-
 bool containsAny(StringRef Name, std::initializer_list<StringRef> Parts) {
   return any_of(Parts, [&](StringRef Part) { return Name.contains(Part); });
 }
@@ -31,19 +23,19 @@ bool containsAny(StringRef Name, std::initializer_list<StringRef> Parts) {
 // Each list has the names in NVIDIA's headers and those in Weft's.
 
 bool makesStream(const Value &V) {
-  return hasPrefix(calleeOf(V), {"__cudaCDP2StreamCreate", "weft_cuda_create_stream"});
+  return startsWithAny(calleeOf(V), {"__cudaCDP2StreamCreate", "weft_cuda_create_stream"});
 }
 
 bool destroysStream(const Value &V) {
-  return hasPrefix(calleeOf(V), {"__cudaCDP2StreamDestroy", "weft_cuda_destroy_stream"});
+  return startsWithAny(calleeOf(V), {"__cudaCDP2StreamDestroy", "weft_cuda_destroy_stream"});
 }
 
 bool onlyAsksRuntime(StringRef Name) {
-  return hasPrefix(Name,
-                   {"__cudaCDP2GetLastError", "__cudaCDP2PeekAtLastError", "__cudaCDP2GetError",
-                    "__cudaCDP2GetDevice", "__cudaCDP2DeviceGet", "__weft_last_error",
-                    "weft_cuda_error_", "weft_cuda_attribute", "weft_cuda_limit", "weft_cuda_clock",
-                    "__assertfail", "weft_cuda_assert"});
+  return startsWithAny(Name,
+                       {"__cudaCDP2GetLastError", "__cudaCDP2PeekAtLastError", "__cudaCDP2GetError",
+                        "__cudaCDP2GetDevice", "__cudaCDP2DeviceGet", "__weft_last_error",
+                        "weft_cuda_error_", "weft_cuda_attribute", "weft_cuda_limit",
+                        "weft_cuda_clock", "__assertfail", "weft_cuda_assert"});
 }
 
 bool isOutsideStreams(StringRef Name) {
@@ -54,7 +46,7 @@ bool isOutsideStreams(StringRef Name) {
 
 bool isCollective(const Instruction &I) {
   const StringRef Name = calleeOf(I);
-  return hasPrefix(Name, {"__weft_shuffle", "__weft_ballot", "__weft_sync_warp"}) ||
+  return startsWithAny(Name, {"__weft_shuffle", "__weft_ballot", "__weft_sync_warp"}) ||
          (isa<IntrinsicInst>(I) && cast<IntrinsicInst>(I).getCalledFunction()->isConvergent());
 }
 
@@ -231,7 +223,7 @@ private:
     if (StringRef Register = Name;
         containsAny(Name, {"cluster", "nvvm.exit", "griddepcontrol"}) ||
         (Register.consume_front(RegisterPrefix) && !indexReadBy(Call) &&
-         !hasPrefix(Register, {"lane", "warpsize", "clock", "globaltimer", "smid", "nsmid"}))) {
+         !startsWithAny(Register, {"lane", "warpsize", "clock", "globaltimer", "smid", "nsmid"}))) {
       blame(Found.WhyNotMerged, "uses `" + Name + "`");
     } else if (isCollective(Call)) {
       Found.HasCollectives = Found.Listens = true;
@@ -259,7 +251,7 @@ private:
       // It could read the merged grid's indices, or need more registers than a large block has.
       blame(Found.WhyNotMerged,
             "calls `" + cuda::sourceNameOf(Callee) + "`, which cannot be inlined");
-    } else if (hasPrefix(Name, {"__cudaCDP2", "weft_cuda_"})) {
+    } else if (startsWithAny(Name, {"__cudaCDP2", "weft_cuda_"})) {
       Found.CallsRuntime = true;
       assumeAnyEffect();
       blame(Found.WhyNotGathering, "has events, copies or other work in its streams");

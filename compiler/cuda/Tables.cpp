@@ -1,8 +1,8 @@
 #include "cuda/Tables.h"
 
 #include "cuda/Children.h"
+#include "support/Symbols.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -147,13 +147,7 @@ void emitRegistration(Module &M, const DeviceCode &Code) {
 std::string sourceNameOf(const Function &F) {
   StringRef Name = F.getName();
   Name.consume_front(DevicePrefix);
-  std::string Mangled = Name.take_front(Name.find("__intern__")).str();
-  ItaniumPartialDemangler Parts;
-  if (Parts.partialDemangle(Mangled.c_str()) || !Parts.isFunction())
-    return Mangled;
-  const std::unique_ptr<char, decltype(&std::free)> Text(Parts.getFunctionName(nullptr, nullptr),
-                                                         std::free);
-  return Text.get();
+  return plainNameOf(Name.take_front(Name.find("__intern__")).str());
 }
 
 } // namespace weft::cuda

@@ -1,5 +1,7 @@
 #include "offload/Closure.h"
 
+#include "support/Symbols.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace weft {
@@ -33,10 +35,6 @@ bool isLongMove(const CallInst &Call) {
 bool canBeMadeLocal(const Function &F) {
   return F.hasLinkOnceODRLinkage() && !F.hasAddressTaken() &&
          (!F.hasComdat() || F.getComdat()->getUsers().size() == 1);
-}
-
-bool startsWithAny(StringRef Name, ArrayRef<const char *> Prefixes) {
-  return any_of(Prefixes, [&](const char *Prefix) { return Name.starts_with(Prefix); });
 }
 
 /// A reduction's combiner is fine if it goes no further than the copies that it is shown.

@@ -1,6 +1,7 @@
 #include "offload/Hazards.h"
 
 #include "offload/RuntimeLink.h"
+#include "support/Symbols.h"
 
 namespace weft {
 namespace {
@@ -10,7 +11,7 @@ bool sharesOutWork(const Function &Callee) {
   constexpr std::array Prefixes{"__kmpc_for_static_", "__kmpc_dispatch_init",
                                 "__kmpc_dispatch_next", "__kmpc_dispatch_deinit",
                                 "__kmpc_global_thread_num"};
-  return any_of(Prefixes, [&](const char *Each) { return Callee.getName().starts_with(Each); });
+  return startsWithAny(Callee.getName(), Prefixes);
 }
 
 /// Clocks and output are not among these: a program that times a loop, or says that it is done,

@@ -2,6 +2,7 @@
 
 #include "source/Directives.h"
 #include "source/Names.h"
+#include "support/Symbols.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -18,12 +19,7 @@ std::string plainName(StringRef Symbol) {
   const std::string Own = Symbol.take_front(Symbol.find('.', 1)).str();
   if (StringRef(Own).starts_with(".omp_"))
     return "an OpenMP task";
-  ItaniumPartialDemangler Parser;
-  if (Parser.partialDemangle(Own.c_str()) || !Parser.isFunction())
-    return text(Own);
-  const std::unique_ptr<char, void (*)(void *)> Name(Parser.getFunctionName(nullptr, nullptr),
-                                                     free);
-  return text(Name.get());
+  return text(plainNameOf(Own));
 }
 
 std::string functionAt(const DILocation &Place, const Function &Home) {

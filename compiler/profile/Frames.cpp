@@ -3,6 +3,7 @@
 #include "plan/CallSite.h"
 #include "support/Fields.h"
 #include "support/Repeat.h"
+#include "support/Symbols.h"
 
 namespace weft::profile {
 namespace {
@@ -10,9 +11,7 @@ namespace {
 constexpr StringLiteral DropperName = "weft.profile.return";
 
 abi::Marker markerFor(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  const StringRef Name =
-      Call && Call->getCalledFunction() ? Call->getCalledFunction()->getName() : "";
+  const StringRef Name = calleeOf(I);
   if (Name.starts_with("__kmpc_fork_"))
     return abi::Forking;
   const bool Waits =
