@@ -1,7 +1,7 @@
 #include "consolidate/Bodies.h"
 
 #include "consolidate/Copy.h"
-#include "cuda/Tables.h"
+#include "consolidate/Kernels.h"
 #include "support/Symbols.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -13,8 +13,6 @@
 
 namespace weft::consolidate {
 namespace {
-
-constexpr StringLiteral RegisterPrefix = "llvm.nvvm.read.ptx.sreg.";
 
 bool containsAny(StringRef Name, std::initializer_list<StringRef> Parts) {
   return any_of(Parts, [&](StringRef Part) { return Name.contains(Part); });
@@ -104,7 +102,7 @@ bool isUniform(const Value &V, const DominatorTree &Dominators, const LoopInfo &
   if (!I || !Seen.insert(I).second)
     return true;
   if (const std::optional<unsigned> Index = indexReadBy(*I))
-    return *Index >= 3;
+    return *Index >= cuda::BlockIndex;
   auto IsUniform = [&](const Value *Other) { return isUniform(*Other, Dominators, Loops, Seen); };
   if (const auto *Phi = dyn_cast<PHINode>(I)) {
     if (Phi->getNumIncomingValues() != 2 || !Loops.isLoopHeader(Phi->getParent()))
@@ -222,7 +220,7 @@ private:
   void visitIntrinsic(const CallBase &Call, StringRef Name) {
     if (StringRef Register = Name;
         containsAny(Name, {"cluster", "nvvm.exit", "griddepcontrol"}) ||
-        (Register.consume_front(RegisterPrefix) && !indexReadBy(Call) &&
+        (Register.consume_front(cuda::RegisterPrefix) && !indexReadBy(Call) &&
          !startsWithAny(Register, {"lane", "warpsize", "clock", "globaltimer", "smid", "nsmid"}))) {
       blame(Found.WhyNotMerged, "uses `" + Name + "`");
     } else if (isCollective(Call)) {
@@ -269,15 +267,8 @@ private:
 } // namespace
 
 std::optional<unsigned> indexReadBy(const Instruction &I) {
-  StringRef Name = calleeOf(I);
-  if (!Name.consume_front(RegisterPrefix))
-    return std::nullopt;
-  constexpr std::array<StringLiteral, 4> Vectors = {"tid", "ctaid", "ntid", "nctaid"};
-  const auto [Vector, Axis] = Name.split('.');
-  const auto *Found = find(Vectors, Vector);
-  if (Found == Vectors.end() || !is_contained({"x", "y", "z"}, Axis))
-    return std::nullopt;
-  return (3 * (Found - Vectors.begin())) + (Axis[0] - 'x');
+  const std::optional<unsigned> Index = cuda::indexNamed(calleeOf(I));
+  return Index == cuda::LaneIndex ? std::nullopt : Index;
 }
 
 Body studyKernel(Function &Kernel) {

@@ -4,8 +4,8 @@
 
 #include "consolidate/Choices.h"
 
-#include "consolidate/LevelNames.h"
-#include "cuda/Tables.h"
+#include "consolidate/Kernels.h"
+#include "source/LevelNames.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 

@@ -1,7 +1,7 @@
 #include "consolidate/Copy.h"
 
+#include "consolidate/Kernels.h"
 #include "consolidate/Levels.h"
-#include "cuda/Tables.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Passes/PassBuilder.h"

@@ -3,7 +3,7 @@
 
 #include "consolidate/Levels.h"
 
-#include "consolidate/LevelNames.h"
+#include "source/LevelNames.h"
 
 #include "llvm/Support/CommandLine.h"
 

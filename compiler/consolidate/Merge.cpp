@@ -4,7 +4,7 @@
 #include "consolidate/Merge.h"
 
 #include "consolidate/Choices.h"
-#include "cuda/Tables.h"
+#include "consolidate/Kernels.h"
 #include "support/Fields.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -40,15 +40,9 @@ bool mayLaunch(const Function &F, SmallPtrSetImpl<const Function *> &Seen) {
          });
 }
 
-uint32_t mostThreadsOf(const Function &Kernel) {
-  return std::min<uint64_t>(
-      Kernel.getFnAttributeAsParsedInteger("nvvm.maxntid", cuda::abi::MaxThreads),
-      cuda::abi::MaxThreads);
-}
-
 /// What we add must not cost so many registers that a large block no longer fits.
 void boundRegisters(Function &Kernel) {
-  Kernel.addFnAttr("nvvm.maxntid", std::to_string(mostThreadsOf(Kernel)));
+  Kernel.addFnAttr("nvvm.maxntid", std::to_string(cuda::mostThreadsOf(Kernel)));
 }
 
 Value *room(Function &F, uint64_t Bytes, Align Alignment) {
@@ -101,7 +95,7 @@ private:
     const Level Gather = Parents.lookup(Code.Kernel).Level;
     Constant *Contents = ConstantStruct::getAnon(
         {Code.Kernel, Merged, Builder.getInt32(Code.ArgumentBytes),
-         Builder.getInt32(mostThreadsOf(*Code.Kernel)), Builder.getInt32(sharedRoomOf(Code)),
+         Builder.getInt32(cuda::mostThreadsOf(*Code.Kernel)), Builder.getInt32(sharedRoomOf(Code)),
          Builder.getInt32(Gather == Level::Off ? 0 : static_cast<uint32_t>(Gather)),
          Builder.getInt32(!Code.HasCollectives && !Code.CallsRuntime)});
     auto *Variable = new GlobalVariable(

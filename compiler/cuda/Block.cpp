@@ -3,10 +3,10 @@
 #include "cuda/Primitives.h"
 #include "cuda/Rows.h"
 #include "cuda/Sharing.h"
-#include "cuda/Tables.h"
 #include "lanes/Polish.h"
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
+#include "support/Fields.h"
 #include "support/Repeat.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"

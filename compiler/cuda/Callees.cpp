@@ -1,11 +1,10 @@
 #include "cuda/Callees.h"
 
 #include "cuda/Primitives.h"
-#include "cuda/Tables.h"
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
+#include "support/Fields.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/ReplaceConstant.h"

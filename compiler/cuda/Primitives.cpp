@@ -3,7 +3,6 @@
 #include "support/Collectives.h"
 #include "support/Markers.h"
 
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
 namespace weft::cuda {
@@ -11,23 +10,6 @@ namespace {
 
 constexpr MarkerFamily Markers("weft.cuda", "weft-cuda-primitive");
 constexpr StringLiteral SharedAttribute = "weft-shared";
-
-std::optional<unsigned> indexReadBy(StringRef Name) {
-  if (!Name.consume_front("llvm.nvvm.read.ptx.sreg."))
-    return std::nullopt;
-  if (Name == "laneid")
-    return LaneIndex;
-  const auto [Register, Axis] = Name.split('.');
-  const auto First = StringSwitch<std::optional<unsigned>>(Register)
-                         .Case("tid", ThreadIndex)
-                         .Case("ctaid", BlockIndex)
-                         .Case("ntid", BlockSize)
-                         .Case("nctaid", GridSize)
-                         .Default(std::nullopt);
-  if (!First || !is_contained({"x", "y", "z"}, Axis))
-    return std::nullopt;
-  return *First + (Axis[0] - 'x');
-}
 
 CallInst *callRuntime(IRBuilder<> &Builder, StringRef Name, CallInst &Instead) {
   Module &M = *Instead.getModule();
@@ -39,7 +21,7 @@ CallInst *callRuntime(IRBuilder<> &Builder, StringRef Name, CallInst &Instead) {
 Value *replacementFor(CallInst &Call) {
   IRBuilder<> Builder(&Call);
   const StringRef Name = Call.getCalledFunction()->getName();
-  if (const std::optional<unsigned> Which = indexReadBy(Name))
+  if (const std::optional<unsigned> Which = indexNamed(Name))
     return createIndex(Builder, *Which);
   if (Call.getIntrinsicID() == Intrinsic::nvvm_barrier_cta_sync_aligned_all &&
       PatternMatch::match(Call.getArgOperand(0), PatternMatch::m_Zero()))

@@ -3,12 +3,12 @@
 // What CUDA code can do and plain C++ cannot. Until a kernel has become loops, each is a call that
 // no optimization moves or copies wrongly.
 
-#include "support/Llvm.h"
+#include "consolidate/Kernels.h"
 
 namespace weft::cuda {
 
 enum class Primitive : uint8_t {
-  /// `index(which)` is one of the numbers below.
+  /// `index(which)` is an IndexKind plus an axis, or LaneIndex.
   Index,
   /// Waits for all threads of the block that have not exited.
   Barrier,
@@ -21,10 +21,6 @@ enum class Primitive : uint8_t {
   /// The address of the thread's last error.
   LastError,
 };
-
-/// The first of three, for X, Y and Z.
-enum IndexKind : uint8_t { ThreadIndex = 0, BlockIndex = 3, BlockSize = 6, GridSize = 9 };
-constexpr unsigned LaneIndex = 12;
 
 CallInst *createPrimitive(IRBuilder<> &Builder, Primitive Which);
 CallInst *createIndex(IRBuilder<> &Builder, unsigned Which);

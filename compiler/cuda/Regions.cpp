@@ -2,8 +2,8 @@
 
 #include "cuda/Primitives.h"
 #include "cuda/Simplify.h"
-#include "cuda/Tables.h"
 #include "prepare/Calls.h"
+#include "support/Fields.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/DiagnosticInfo.h"

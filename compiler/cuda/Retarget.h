@@ -1,5 +1,6 @@
 #pragma once
 
+#include "consolidate/Kernels.h"
 #include "cuda/HostSide.h"
 
 namespace weft::cuda {
@@ -20,9 +21,6 @@ struct DeviceCode {
   /// Those that the host has names for.
   std::vector<std::pair<GlobalVariable *, std::string>> Variables;
 };
-
-/// Before the names of device functions, since the host may have a function of the same name.
-constexpr StringLiteral DevicePrefix = "__weft_device_";
 
 /// Whether it came from the device's half.
 bool isDeviceFunction(const Function &F);

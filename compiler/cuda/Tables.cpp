@@ -1,7 +1,6 @@
 #include "cuda/Tables.h"
 
 #include "cuda/Children.h"
-#include "support/Symbols.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/Path.h"
@@ -51,11 +50,6 @@ std::string locationOf(const Function &Kernel) {
              : sourceNameOf(Kernel);
 }
 
-uint32_t mostThreadsOf(const Function &Kernel) {
-  return std::min<uint64_t>(Kernel.getFnAttributeAsParsedInteger("nvvm.maxntid", abi::MaxThreads),
-                            abi::MaxThreads);
-}
-
 /// It counts any call that is not inlined.
 bool mayLaunch(const Function &Kernel) {
   return any_of(instructions(Kernel), [](const Instruction &I) {
@@ -77,21 +71,6 @@ Function *caller(Module &M, StringRef Callee, Constant *Argument) {
 }
 
 } // namespace
-
-SmallVector<abi::Parameter> parametersOf(const Function &Kernel) {
-  const DataLayout &Layout = Kernel.getDataLayout();
-  SmallVector<abi::Parameter> All;
-  uint32_t End = 0;
-  for (const Argument &Each : Kernel.args()) {
-    Type *Ty = Each.hasByValAttr() ? Each.getParamByValType() : Each.getType();
-    const Align Alignment =
-        Each.hasByValAttr() ? Each.getParamAlign().valueOrOne() : Layout.getABITypeAlign(Ty);
-    All.push_back({static_cast<uint32_t>(alignTo(End, Alignment)),
-                   static_cast<uint32_t>(Layout.getTypeAllocSize(Ty))});
-    End = All.back().Offset + All.back().Bytes;
-  }
-  return All;
-}
 
 StructType *kernelRecordType(LLVMContext &Context) {
   Type *Pointer = PointerType::getUnqual(Context), *Word = Type::getInt32Ty(Context);
@@ -142,12 +121,6 @@ void emitRegistration(Module &M, const DeviceCode &Code) {
                                Out.word(Code.Variables.size()), KernelTable, VariableTable}));
   appendToGlobalCtors(M, caller(M, "weft_cuda_register", Object), Priority);
   appendToGlobalDtors(M, caller(M, "weft_cuda_withdraw", Object), Priority);
-}
-
-std::string sourceNameOf(const Function &F) {
-  StringRef Name = F.getName();
-  Name.consume_front(DevicePrefix);
-  return plainNameOf(Name.take_front(Name.find("__intern__")).str());
 }
 
 } // namespace weft::cuda

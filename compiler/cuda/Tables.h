@@ -3,7 +3,6 @@
 // The structures of runtime/cuda/Abi.h, as generated code has them.
 
 #include "cuda/Retarget.h"
-#include "support/Fields.h"
 
 namespace weft::cuda {
 
@@ -15,16 +14,10 @@ struct Form {
   uint64_t LargestAllocation, ScratchBytes;
 };
 
-/// Where a kernel's arguments are in a launch's buffer.
-SmallVector<abi::Parameter> parametersOf(const Function &Kernel);
-
 StructType *kernelRecordType(LLVMContext &Context);
 void fillRecord(const DeviceKernel &Kernel, ArrayRef<Form> Forms, uint64_t SharedBytes);
 
 /// Has the object tell the runtime of its kernels and variables while it is loaded.
 void emitRegistration(Module &M, const DeviceCode &Code);
-
-/// As the user wrote it, without its parameters.
-std::string sourceNameOf(const Function &F);
 
 } // namespace weft::cuda

@@ -4,7 +4,7 @@
 
 #include "source/Pragma.h"
 
-#include "consolidate/LevelNames.h"
+#include "source/LevelNames.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/RecursiveASTVisitor.h"
