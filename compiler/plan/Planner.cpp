@@ -13,7 +13,7 @@
 #include "reshape/InnerSums.h"
 #include "reshape/Pairs.h"
 #include "reshape/Scans.h"
-#include "simd/SimdCalls.h"
+#include "simd/Adoption.h"
 #include "support/Collectives.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -21,7 +21,7 @@
 #include "reshape/Reductions.h"
 #include "reshape/Rows.h"
 #include "reshape/Unmerge.h"
-#include "simd/SimdCalls.h"
+#include "simd/Adoption.h"
 
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
