@@ -3,6 +3,7 @@
 #include "dispatch/Versions.h"
 #include "link/Deferral.h"
 #include "offload/Sites.h"
+#include "offload/StayHooks.h"
 #include "offload/Stays.h"
 #include "offload/Waits.h"
 #include "plan/Reentry.h"

@@ -11,6 +11,14 @@ namespace {
 constexpr MarkerFamily Markers("weft.cuda", "weft-cuda-primitive");
 constexpr StringLiteral SharedAttribute = "weft-shared";
 
+CallInst *createIndex(IRBuilder<> &Builder, unsigned Which) {
+  CallInst *Call =
+      Markers.create(Builder, static_cast<unsigned>(Primitive::Index), *Builder.getInt32Ty(),
+                     Builder.getInt32Ty(), Builder.getInt32(Which), MemoryEffects::none());
+  Call->getCalledFunction()->addParamAttr(0, Attribute::NoUndef);
+  return Call;
+}
+
 CallInst *callRuntime(IRBuilder<> &Builder, StringRef Name, CallInst &Instead) {
   Module &M = *Instead.getModule();
   return Builder.CreateCall(M.getOrInsertFunction(Name, Instead.getFunctionType()),
@@ -58,14 +66,6 @@ CallInst *createPrimitive(IRBuilder<> &Builder, Primitive Which) {
                                   Which == Primitive::Pin ? MemoryEffects::inaccessibleMemOnly()
                                                           : MemoryEffects::unknown());
   Call->getCalledFunction()->setConvergent();
-  return Call;
-}
-
-CallInst *createIndex(IRBuilder<> &Builder, unsigned Which) {
-  CallInst *Call =
-      Markers.create(Builder, static_cast<unsigned>(Primitive::Index), *Builder.getInt32Ty(),
-                     Builder.getInt32Ty(), Builder.getInt32(Which), MemoryEffects::none());
-  Call->getCalledFunction()->addParamAttr(0, Attribute::NoUndef);
   return Call;
 }
 

@@ -23,7 +23,6 @@ enum class Primitive : uint8_t {
 };
 
 CallInst *createPrimitive(IRBuilder<> &Builder, Primitive Which);
-CallInst *createIndex(IRBuilder<> &Builder, unsigned Which);
 std::optional<Primitive> primitiveOf(const Value &V);
 unsigned indexOf(const CallBase &Index);
 

@@ -14,6 +14,8 @@
 namespace weft {
 namespace {
 
+constexpr unsigned WidestInteger = 128;
+
 bool isWide(const Type *Ty) { return Ty->isIntegerTy() && Ty->getIntegerBitWidth() > 64; }
 
 /// Returns whether it changed anything.

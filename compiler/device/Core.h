@@ -4,8 +4,6 @@
 
 namespace weft {
 
-constexpr unsigned WidestInteger = 128;
-
 /// Copies a device module into the small language that both back ends take:
 ///
 ///  - integers of up to 128 bits, `float`, `double` and pointers, but no structs;

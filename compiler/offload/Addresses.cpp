@@ -4,7 +4,6 @@
 #include "prepare/Errno.h"
 #include "support/Repeat.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 

@@ -23,8 +23,7 @@ struct DeviceKernel {
   std::unique_ptr<Scratch> OnHost;
 };
 
-/// Fills in `Result`, whose extents are set. `K` has been
-/// collapsed, and is not changed.
+/// Fills in `Result`, whose extents are set. `K` has been collapsed, and is not changed.
 Obstacle lowerForDevices(const Draft &D, const Kernel &K, const Collapse &Points,
                          const Options &Choices, DeviceKernel &Result);
 

@@ -54,13 +54,6 @@ Partial combine(IRBuilder<> &Builder, const Kernel &K, ArrayRef<Value *> A, Arra
   return Result;
 }
 
-} // namespace
-
-bool fitsInWord(const Type &Ty) {
-  return Ty.isPointerTy() || Ty.isFloatTy() || Ty.isDoubleTy() ||
-         (Ty.isIntegerTy() && Ty.getIntegerBitWidth() <= 64);
-}
-
 Value *toWord(IRBuilder<> &Builder, Value *V) {
   // A variable may not have a value yet, and only the kernel knows whether it is needed.
   V = Builder.CreateFreeze(V);
@@ -68,6 +61,13 @@ Value *toWord(IRBuilder<> &Builder, Value *V) {
     return Builder.CreatePtrToInt(V, Builder.getInt64Ty());
   Type *Bits = Builder.getIntNTy(V->getType()->getPrimitiveSizeInBits());
   return Builder.CreateZExt(Builder.CreateBitCast(V, Bits), Builder.getInt64Ty());
+}
+
+} // namespace
+
+bool fitsInWord(const Type &Ty) {
+  return Ty.isPointerTy() || Ty.isFloatTy() || Ty.isDoubleTy() ||
+         (Ty.isIntegerTy() && Ty.getIntegerBitWidth() <= 64);
 }
 
 Value *fromWord(IRBuilder<> &Builder, Value *Word, Type *Ty) {

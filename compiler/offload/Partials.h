@@ -11,7 +11,6 @@ using Partial = SmallVector<Value *>;
 
 /// Whether a value fits in the words that go to and from a device.
 bool fitsInWord(const Type &Ty);
-Value *toWord(IRBuilder<> &Builder, Value *V);
 Value *fromWord(IRBuilder<> &Builder, Value *Word, Type *Ty);
 
 /// What each work-item starts from; null where that is the loop's initial value.

@@ -1,8 +1,9 @@
 // Tells the runtime where stays begin and end. Until a device has run a kernel, each hook costs a
 // load and a branch.
 
+#include "offload/StayHooks.h"
+
 #include "lanes/Vectors.h"
-#include "offload/Stays.h"
 #include "offload/Touches.h"
 #include "plan/CallSite.h"
 

@@ -3,7 +3,6 @@
 // A stay is a loop or a parallel region during which kernels' data can remain on a device, because
 // nothing else that runs in it can touch that data, free it, or hand it to another thread.
 
-#include "offload/RuntimeLink.h"
 #include "plan/Selection.h"
 
 namespace weft {
@@ -35,7 +34,5 @@ struct Stays {
 /// Finds the outermost stays. No plan may have been installed yet.
 Stays findStays(ArrayRef<Function *> Functions, const ModulePlans &Plans,
                 FunctionAnalysisManager &Analyses);
-
-void installStays(Function &F, const Stays::InFunction &Found, RuntimeLink &Link);
 
 } // namespace weft
