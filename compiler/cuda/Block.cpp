@@ -1,3 +1,8 @@
+// The function takes a worker and a range of blocks, and how it goes from region to region depends
+// on the threads' Company. If they keep together, each region jumps to the next as the kernel's own
+// blocks did. If they scatter, it runs in rounds: every region that has a thread ready, until none
+// has, and then all barriers open at once. The regions are called at first and inlined at the end.
+
 #include "cuda/Block.h"
 
 #include "cuda/Primitives.h"

@@ -1,3 +1,15 @@
+// A region runs for all threads before the next one starts, so no register outlasts a stop. Each
+// value that is needed after one is kept in the cheapest of three ways:
+//
+//  - computed again, if a few integer operations or constant loads give it from what is there
+//  anyway;
+//  - in one common slot, if all threads have the same;
+//  - in an array of slots, an element for each thread, which lanes load and store as vectors.
+//
+// Values that are never saved at the same stop may share a slot. A common slot is read as it was at
+// the last stop and written as it will be at the next, since some threads have yet to start a
+// region when others have finished it.
+
 #include "cuda/Keeping.h"
 
 #include "cuda/Thread.h"

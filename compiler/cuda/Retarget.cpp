@@ -1,3 +1,9 @@
+// The two halves of a file use the same names for different things, and LLVM's linker would merge,
+// rename or drop them. So before the link each device function, and each variable that others can
+// name, gets a prefix, and what must be found again is made external. After it, those get their own
+// linkage back, and each variable replaces the shadow that the host has for it. Device code that
+// takes a kernel's address gets that of its record, since the kernel itself will not remain.
+
 #include "cuda/Retarget.h"
 
 #include "cuda/Primitives.h"

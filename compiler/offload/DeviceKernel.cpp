@@ -1,3 +1,12 @@
+// A work-item runs one point: it takes the point's number apart into an iteration and the
+// coordinates of the collapsed loops, runs the kernel, and stores its carried variables as a
+// partial result. In a later phase the same function only combines those. Every scalar arrives as a
+// 64-bit word.
+//
+// The function is built in the host's module, where its instructions still have source lines for a
+// refusal to name. Only when libm's calls are spelled out and the addresses are translated does it
+// move to a module of its own, in the form that device/Text.h describes.
+
 #include "offload/DeviceKernel.h"
 
 #include "offload/Addresses.h"

@@ -1,3 +1,12 @@
+// A launcher runs a plan's stages over the whole loop, one after another, with strip buffers that
+// the runtime lends it: the inspector and the first stage on the host, the kernel on a device, and
+// the last stage on the host. Where the plan runs in strips, the last stage works on one strip
+// while the device computes the next.
+//
+// Until a stage has had an effect, a failure returns zero iterations and the caller's other paths
+// run the loop. After that there is no way back, so the launcher runs the kernel on the host
+// itself, or hands the original loop the iterations that are left.
+
 #include "offload/Launcher.h"
 
 #include "lanes/Collectives.h"
