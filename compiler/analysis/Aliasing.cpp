@@ -1,6 +1,6 @@
 #include "analysis/Aliasing.h"
 
-#include "prepare/OpenMP.h"
+#include "analysis/OpenMP.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/CaptureTracking.h"

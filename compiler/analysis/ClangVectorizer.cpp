@@ -1,6 +1,6 @@
 #include "analysis/ClangVectorizer.h"
 
-#include "lanes/Machine.h"
+#include "analysis/Machine.h"
 #include "source/Directives.h"
 
 #include "llvm/Analysis/IVDescriptors.h"

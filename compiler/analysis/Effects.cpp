@@ -1,7 +1,7 @@
 #include "analysis/Effects.h"
 
+#include "analysis/OpenMP.h"
 #include "prepare/Errno.h"
-#include "prepare/OpenMP.h"
 #include "support/Collectives.h"
 
 #include "llvm/ADT/StringSwitch.h"

@@ -1,6 +1,6 @@
 #include "analysis/ScalarCost.h"
 
-#include "lanes/Machine.h"
+#include "analysis/Machine.h"
 #include "math/Routine.h"
 #include "support/Collectives.h"
 

@@ -1,8 +1,8 @@
 #include "lanes/Linearize.h"
 
+#include "analysis/Machine.h"
 #include "analysis/ScalarCost.h"
 #include "lanes/Batches.h"
-#include "lanes/Machine.h"
 
 #include "llvm/ADT/BitVector.h"
 

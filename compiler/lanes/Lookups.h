@@ -4,7 +4,7 @@
 // by lane: the table fits in a few registers, and a permutation picks from them. The table's
 // declared length is only a hint. Each lookup tests its indices, and gathers if one is beyond.
 
-#include "lanes/Machine.h"
+#include "analysis/Machine.h"
 
 namespace weft {
 

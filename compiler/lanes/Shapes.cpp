@@ -1,8 +1,8 @@
 #include "lanes/Shapes.h"
 
+#include "analysis/OpenMP.h"
 #include "lanes/Batches.h"
 #include "prepare/Errno.h"
-#include "prepare/OpenMP.h"
 #include "support/Collectives.h"
 
 #include "llvm/ADT/PostOrderIterator.h"

@@ -1,6 +1,6 @@
 #include "lanes/WideMasks.h"
 
-#include "lanes/Machine.h"
+#include "analysis/Machine.h"
 #include "lanes/Vectors.h"
 
 #include "llvm/ADT/PostOrderIterator.h"

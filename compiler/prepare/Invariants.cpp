@@ -9,7 +9,7 @@
 #include "prepare/Invariants.h"
 
 #include "analysis/Aliasing.h"
-#include "prepare/OpenMP.h"
+#include "analysis/OpenMP.h"
 #include "prepare/Readable.h"
 #include "support/Expand.h"
 

@@ -5,9 +5,9 @@
 
 #include "profile/Probes.h"
 
+#include "analysis/OpenMP.h"
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
-#include "prepare/OpenMP.h"
 #include "support/Processor.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"

@@ -1,4 +1,4 @@
-#include "prepare/OpenMP.h"
+#include "analysis/OpenMP.h"
 
 namespace weft {
 namespace {
@@ -52,9 +52,10 @@ bool isCapture(const Argument &Parameter) {
          });
 }
 
-/// Collects the variables that `V` comes from. Fails on anything that may differ between threads.
-bool collectSharedSources(const Value &V, SmallSetVector<const Value *, 32> &Seen) {
+/// Whether `V` is the same on every thread of the team, given the iteration of the `omp for`.
+bool isSameOnAllThreads(const Value &V) {
   constexpr unsigned Budget = 256;
+  SmallSetVector<const Value *, 32> Seen;
   Seen.insert(&V);
   for (unsigned Next = 0; Next < Seen.size(); ++Next) {
     const Value *Current = Seen[Next];
@@ -99,11 +100,6 @@ bool isKnownOnlyToOpenMP(const Value &Object) {
                                                   return getUnderlyingObject(V, 0) == Variable;
                                                 }) == 1;
   });
-}
-
-bool isSameOnAllThreads(const Value &V) {
-  SmallSetVector<const Value *, 32> Seen;
-  return collectSharedSources(V, Seen);
 }
 
 const Value *sharedRootOf(const Value &V) {

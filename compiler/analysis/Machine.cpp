@@ -1,4 +1,4 @@
-#include "lanes/Machine.h"
+#include "analysis/Machine.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"

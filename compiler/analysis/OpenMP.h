@@ -12,9 +12,6 @@ bool isKnownOnlyToOpenMP(const Value &Object);
 /// if there is no single one or `V` might depend on the thread.
 const Value *sharedRootOf(const Value &V);
 
-/// Whether `V` is the same on every thread of the team, given the iteration of the `omp for`.
-bool isSameOnAllThreads(const Value &V);
-
 /// `omp_get_thread_num()` and its like, which cannot change while a thread runs a loop.
 bool isTeamQuery(const CallBase &Call);
 
