@@ -1,15 +1,13 @@
 #include "analysis/Effects.h"
 
 #include "analysis/OpenMP.h"
-#include "prepare/Errno.h"
 #include "support/Collectives.h"
+#include "support/ErrnoMarks.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
 namespace weft {
 namespace {
-
-constexpr StringLiteral ErrnoHandled = "weft-errno-handled";
 
 /// Whether a `printf` format has a `%n`, which writes through an argument, or a `%m`, which reads
 /// `errno`.
@@ -52,7 +50,7 @@ Value *sizeOf(const Instruction &I, Type *Ty) {
 }
 
 SmallVector<Access, 2> accessesOfCall(CallBase &Call) {
-  if (Call.hasFnAttr(ErrnoHandled) || isCriticalBoundary(Call) || isTeamQuery(Call))
+  if (isErrnoHandled(Call) || isCriticalBoundary(Call) || isTeamQuery(Call))
     return {};
   const bool IsLibrary = writesOnlyLibraryState(Call);
   const MemoryEffects Effects =
@@ -92,8 +90,7 @@ SmallVector<Access, 2> accessesOf(Instruction &I) {
 }
 
 CallKind classify(const CallBase &Call) {
-  if (Call.hasFnAttr(ErrnoHandled) || isTeamQuery(Call) || isa<MemIntrinsic>(Call) ||
-      collectiveOf(Call))
+  if (isErrnoHandled(Call) || isTeamQuery(Call) || isa<MemIntrinsic>(Call) || collectiveOf(Call))
     return CallKind::Free;
   if (isCriticalBoundary(Call))
     return CallKind::Synchronizing;
@@ -109,10 +106,6 @@ CallKind classify(const CallBase &Call) {
                  !isa<IntrinsicInst>(Call)
              ? CallKind::Ordered
              : CallKind::Opaque;
-}
-
-void markErrnoHandled(CallBase &Call) {
-  Call.addFnAttr(Attribute::get(Call.getContext(), ErrnoHandled));
 }
 
 } // namespace weft

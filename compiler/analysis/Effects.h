@@ -30,7 +30,4 @@ enum class CallKind : uint8_t {
 
 CallKind classify(const CallBase &Call);
 
-/// Marks a call whose only effect, on `errno`, the code around it has taken over.
-void markErrnoHandled(CallBase &Call);
-
 } // namespace weft

@@ -8,8 +8,8 @@
 #include "device/Intrinsics.h"
 #include "device/Math.h"
 #include "device/Text.h"
-#include "prepare/Errno.h"
 #include "runtime/Abi.h"
+#include "support/ErrnoMarks.h"
 #include "support/MultiplyAdd.h"
 
 #include <cerrno>

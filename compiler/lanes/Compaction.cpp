@@ -5,7 +5,7 @@
 #include "lanes/LaneCost.h"
 #include "lanes/MathCalls.h"
 #include "lanes/Packer.h"
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 
 namespace weft {
 namespace {

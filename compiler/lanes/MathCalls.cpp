@@ -7,7 +7,7 @@
 #include "math/Identity.h"
 #include "math/Routine.h"
 #include "prepare/Draft.h"
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"

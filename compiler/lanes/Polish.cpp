@@ -1,7 +1,7 @@
 #include "lanes/Polish.h"
 
-#include "prepare/Errno.h"
 #include "source/Directives.h"
+#include "support/ErrnoMarks.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"

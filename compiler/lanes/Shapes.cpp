@@ -2,8 +2,8 @@
 
 #include "analysis/OpenMP.h"
 #include "lanes/Batches.h"
-#include "prepare/Errno.h"
 #include "support/Collectives.h"
+#include "support/ErrnoMarks.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"

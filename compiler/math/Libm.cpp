@@ -1,7 +1,7 @@
 #include "math/Libm.h"
 
 #include "math/Identity.h"
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 
 namespace weft::math {
 namespace {

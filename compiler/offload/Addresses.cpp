@@ -1,7 +1,7 @@
 #include "offload/Addresses.h"
 
 #include "device/Text.h"
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 #include "support/Repeat.h"
 
 #include "llvm/Analysis/Utils/Local.h"

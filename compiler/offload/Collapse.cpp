@@ -1,6 +1,6 @@
 #include "offload/Collapse.h"
 
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 #include "support/Expand.h"
 
 namespace weft {

@@ -12,7 +12,7 @@
 #include "offload/Addresses.h"
 #include "offload/DeviceMath.h"
 #include "offload/Partials.h"
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 #include "support/Repeat.h"
 
 #include "llvm/IR/DebugInfo.h"

@@ -2,7 +2,7 @@
 
 #include "math/Formulas.h"
 #include "offload/Footprint.h"
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 #include "support/Repeat.h"
 
 #include <cerrno>

@@ -1,7 +1,7 @@
 #include "plan/Evidence.h"
 
 #include "analysis/OpenMP.h"
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 
 namespace weft {
 namespace {

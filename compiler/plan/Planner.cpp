@@ -7,7 +7,6 @@
 #include "plan/Guard.h"
 #include "plan/Regions.h"
 #include "prepare/Dimensions.h"
-#include "prepare/Errno.h"
 #include "reshape/Cycles.h"
 #include "reshape/Flatten.h"
 #include "reshape/InnerSums.h"
@@ -15,6 +14,7 @@
 #include "reshape/Scans.h"
 #include "simd/Adoption.h"
 #include "support/Collectives.h"
+#include "support/ErrnoMarks.h"
 
 #include "llvm/ADT/StringExtras.h"
 

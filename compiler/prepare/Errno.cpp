@@ -2,6 +2,7 @@
 
 #include "analysis/Effects.h"
 #include "prepare/Calls.h"
+#include "support/ErrnoMarks.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/MDBuilder.h"
@@ -13,8 +14,7 @@
 namespace weft {
 namespace {
 
-constexpr StringLiteral ErrnoTag = "weft.errno", CheckedPrefix = "weft.checked.",
-                        ErrnoLocation = "__errno_location";
+constexpr StringLiteral ErrnoLocation = "__errno_location";
 
 bool isSinCos(LibFunc Which) { return Which == LibFunc_sincos || Which == LibFunc_sincosf; }
 
@@ -36,7 +36,7 @@ std::optional<LibFunc> libmFunction(const CallInst &Call, const TargetLibraryInf
 Function *checkedVersion(const CallInst &Call, LibFunc Which) {
   Function &Libm = *Call.getCalledFunction();
   Module &M = *Libm.getParent();
-  const std::string Name = (CheckedPrefix + Libm.getName()).str();
+  const std::string Name = checkedNameOf(Libm);
   if (Function *Known = M.getFunction(Name))
     return Known;
   IRBuilder<> Builder(M.getContext());
@@ -152,7 +152,7 @@ Obstacle takeOverErrno(Draft &D) {
       Builder.CreateIsNotNull(Code), Latch->getTerminator()->getIterator(), false,
       MDBuilder(M.getContext()).createUnlikelyBranchWeights());
   Builder.SetInsertPoint(Failed);
-  Builder.CreateStore(Code, Errno)->setMetadata(ErrnoTag, MDNode::get(M.getContext(), {}));
+  markErrnoStore(*Builder.CreateStore(Code, Errno));
   D.changed();
   PromoteMemToReg({LastCode}, D.dominators());
   // The variables that `sincos` filled in can now be registers.
@@ -197,15 +197,6 @@ void requireErrnoUnseen(Draft &D) {
     Unseen = Builder.CreateAnd(Builder.CreateICmpNE(Pointer, getLoadStorePointerOperand(*Store)),
                                Unseen);
   D.require(Unseen);
-}
-
-bool isErrnoStore(const Instruction &I) { return I.hasMetadata(ErrnoTag); }
-
-Function *checkedFunction(const CallBase &Call) {
-  StringRef Name = Call.getCalledOperand()->getName();
-  return Name.consume_front(CheckedPrefix)
-             ? Call.getCalledFunction()->getParent()->getFunction(Name)
-             : nullptr;
 }
 
 } // namespace weft

@@ -16,10 +16,4 @@ void shareRepeatedLibmCalls(Draft &D);
 /// No analysis counts the store as a write to anything else.
 void requireErrnoUnseen(Draft &D);
 
-/// Whether `I` is that store.
-bool isErrnoStore(const Instruction &I);
-
-/// The libm function behind a call that takeOverErrno() made, or null for any other call.
-Function *checkedFunction(const CallBase &Call);
-
 } // namespace weft

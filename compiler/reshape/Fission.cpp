@@ -1,7 +1,7 @@
 #include "reshape/Fission.h"
 
-#include "prepare/Errno.h"
 #include "support/Collectives.h"
+#include "support/ErrnoMarks.h"
 
 namespace weft {
 namespace {

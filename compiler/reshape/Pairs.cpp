@@ -1,6 +1,6 @@
 #include "reshape/Pairs.h"
 
-#include "prepare/Errno.h"
+#include "support/ErrnoMarks.h"
 #include "support/Expand.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"

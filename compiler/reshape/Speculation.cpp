@@ -2,9 +2,9 @@
 
 #include "analysis/Flow.h"
 #include "analysis/References.h"
-#include "prepare/Errno.h"
 #include "prepare/Readable.h"
 #include "support/Collectives.h"
+#include "support/ErrnoMarks.h"
 #include "support/Expand.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

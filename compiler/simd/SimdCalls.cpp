@@ -1,6 +1,7 @@
 #include "simd/SimdCalls.h"
 
 #include "simd/Adoption.h"
+#include "support/ErrnoMarks.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
