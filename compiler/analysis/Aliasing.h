@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/Effects.h"
-#include "prepare/Draft.h"
+#include "draft/Draft.h"
 
 namespace weft {
 

@@ -108,4 +108,14 @@ CallKind classify(const CallBase &Call) {
              : CallKind::Opaque;
 }
 
+bool hasHiddenEffects(const Instruction &I) {
+  return isa<CallBase>(I) && classify(cast<CallBase>(I)) != CallKind::Free;
+}
+
+bool synchronizes(ArrayRef<Instruction *> Code) {
+  return any_of(Code, [](const Instruction *I) {
+    return isa<CallBase>(I) && classify(*cast<CallBase>(I)) == CallKind::Synchronizing;
+  });
+}
+
 } // namespace weft

@@ -30,4 +30,10 @@ enum class CallKind : uint8_t {
 
 CallKind classify(const CallBase &Call);
 
+/// Whether `I` is a call that is not Free.
+bool hasHiddenEffects(const Instruction &I);
+
+/// Whether other threads may change memory while `Code` runs, as around `critical`.
+bool synchronizes(ArrayRef<Instruction *> Code);
+
 } // namespace weft

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "prepare/Draft.h"
+#include "draft/Draft.h"
 
 #include "llvm/ADT/BitVector.h"
 

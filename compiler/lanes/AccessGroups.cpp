@@ -1,6 +1,6 @@
 #include "lanes/AccessGroups.h"
 
-#include "prepare/Readable.h"
+#include "analysis/Readable.h"
 
 #include "llvm/Analysis/ScopedNoAliasAA.h"
 

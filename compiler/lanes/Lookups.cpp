@@ -1,7 +1,7 @@
 #include "lanes/Lookups.h"
 
+#include "draft/Draft.h"
 #include "lanes/Emitter.h"
-#include "prepare/Draft.h"
 #include "support/Collectives.h"
 #include "support/Processor.h"
 #include "support/Repeat.h"

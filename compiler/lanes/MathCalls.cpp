@@ -4,9 +4,9 @@
 #include "lanes/MathCalls.h"
 
 #include "analysis/ScalarCost.h"
+#include "draft/Draft.h"
 #include "math/Identity.h"
 #include "math/Routine.h"
-#include "prepare/Draft.h"
 #include "support/ErrnoMarks.h"
 
 #include "llvm/Analysis/VectorUtils.h"

@@ -3,7 +3,7 @@
 // Whether accesses in different functions of a module may meet.
 
 #include "analysis/Effects.h"
-#include "prepare/Draft.h"
+#include "draft/Draft.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 

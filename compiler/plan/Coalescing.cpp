@@ -8,9 +8,8 @@ namespace {
 
 /// A stage that stops midway would leave values behind in elements that it has not reached.
 bool runsToEnd(const Draft &D, const Evidence &Why) {
-  return !D.Path && Why.Watched.empty() && none_of(D.body(), [](const Instruction *I) {
-    return isa<CallBase>(I) && classify(*cast<CallBase>(I)) != CallKind::Free;
-  });
+  return !D.Path && Why.Watched.empty() &&
+         none_of(D.body(), [](const Instruction *I) { return hasHiddenEffects(*I); });
 }
 
 /// Whether all else that may touch what `R` writes is a load that the last stage does not make, of

@@ -131,8 +131,7 @@ private:
 
   bool assume(const Dependence &Dep) {
     if (!D.Words.FreelyShared || isHoisted(Dep) || any_of(D.body(), [](const Instruction *I) {
-          return I->isAtomic() ||
-                 (isa<CallBase>(I) && classify(*cast<CallBase>(I)) != CallKind::Free);
+          return I->isAtomic() || hasHiddenEffects(*I);
         }))
       return false;
     auto RootOf = [&](const Reference &R) -> const Value * {

@@ -12,6 +12,7 @@
 #include "prepare/Exits.h"
 #include "prepare/Invariants.h"
 #include "prepare/Screen.h"
+#include "prepare/Tracing.h"
 #include "prepare/Trips.h"
 #include "prepare/Votes.h"
 #include "reshape/Congruence.h"

@@ -10,7 +10,7 @@
 
 #include "analysis/Aliasing.h"
 #include "analysis/OpenMP.h"
-#include "prepare/Readable.h"
+#include "analysis/Readable.h"
 #include "support/Expand.h"
 
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -44,7 +44,7 @@ private:
   void hoistValues() {
     const SmallVector<Instruction *> Body = D.body();
     Writes.clear();
-    Synchronizes = D.synchronizes();
+    Synchronizes = synchronizes(Body);
     for (Instruction *I : Body)
       copy_if(accessesOf(*I), std::back_inserter(Writes), [](const Access &A) { return A.Writes; });
     Aliasing Aliases(D);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "prepare/Trace.h"
+#include "draft/Trace.h"
+#include "support/Refusal.h"
 
 namespace weft {
 

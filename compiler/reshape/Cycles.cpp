@@ -156,7 +156,7 @@ Cycle cycleOf(const Draft &D, PHINode &Phi) {
 }
 
 bool forwardStores(Draft &D) {
-  if (D.synchronizes())
+  if (synchronizes(D.body()))
     return false;
   bool Found = false;
   const SmallVector<Instruction *> Accesses = certainAccesses(D);

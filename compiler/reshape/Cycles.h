@@ -3,7 +3,7 @@
 // Rewrites that make a recurrence as short and plain as it can be. All keep every bit, and none
 // needs lanes.
 
-#include "prepare/Draft.h"
+#include "draft/Draft.h"
 
 namespace weft {
 

@@ -15,8 +15,7 @@ Refusal refuseRecurrence(const Draft &D, PHINode &Phi) {
 }
 
 bool hasEffect(const Instruction &I) {
-  return (I.mayWriteToMemory() ||
-          (isa<CallBase>(I) && classify(cast<CallBase>(I)) != CallKind::Free)) &&
+  return (I.mayWriteToMemory() || hasHiddenEffects(I)) &&
          !(isa<CallBase>(I) && checkedFunction(cast<CallBase>(I)));
 }
 

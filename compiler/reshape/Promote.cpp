@@ -1,7 +1,7 @@
 #include "reshape/Promote.h"
 
 #include "analysis/Aliasing.h"
-#include "prepare/Readable.h"
+#include "analysis/Readable.h"
 #include "reshape/Pairs.h"
 
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -122,7 +122,7 @@ private:
 } // namespace
 
 void promoteAccumulators(Draft &D, bool Speculate) {
-  if (!D.synchronizes() && Promoter(D, Speculate).run())
+  if (!synchronizes(D.body()) && Promoter(D, Speculate).run())
     D.tidy();
 }
 

@@ -1,8 +1,8 @@
 #include "reshape/Speculation.h"
 
 #include "analysis/Flow.h"
+#include "analysis/Readable.h"
 #include "analysis/References.h"
-#include "prepare/Readable.h"
 #include "support/Collectives.h"
 #include "support/ErrnoMarks.h"
 #include "support/Expand.h"

@@ -5,7 +5,7 @@
 // hold garbage, and read only pages that an iteration which does start reads too. All effects come
 // in the second half.
 
-#include "prepare/Draft.h"
+#include "draft/Draft.h"
 
 namespace weft {
 

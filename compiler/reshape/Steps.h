@@ -9,7 +9,7 @@
 // nothing overflows. That is not left to the language: the rounds form sums that the original does
 // not, so values and offsets are held to ranges in which none can.
 
-#include "prepare/Draft.h"
+#include "draft/Draft.h"
 #include "support/Collectives.h"
 
 namespace weft {

@@ -5,7 +5,7 @@
 // iteration strays. The original loop then takes over for a while, and hands back to the draft,
 // whose guard looks at everything afresh.
 
-#include "support/Refusal.h"
+#include "support/Llvm.h"
 
 namespace weft {
 
@@ -20,8 +20,5 @@ struct Trace {
   /// Whether the loop looks like a search, which may well end in its first iterations.
   bool MayEndSoon = false;
 };
-
-/// Nothing if `L` has no other way through it than the usual one, or no usual one without loops.
-std::optional<Trace> traceOf(const Loop &L, FunctionAnalysisManager &Analyses);
 
 } // namespace weft

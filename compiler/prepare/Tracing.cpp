@@ -1,4 +1,4 @@
-#include "prepare/Trace.h"
+#include "prepare/Tracing.h"
 
 #include "analysis/Effects.h"
 #include "prepare/Screen.h"

@@ -10,8 +10,9 @@
 //
 // "State" is the values of the original loop's header phis.
 
-#include "prepare/Trace.h"
+#include "draft/Trace.h"
 #include "source/Directives.h"
+#include "support/Refusal.h"
 #include "support/Scratch.h"
 
 #include "llvm/IR/ValueMap.h"
@@ -63,9 +64,6 @@ public:
   [[nodiscard]] bool isNested(const Instruction &I) const;
   /// Whether every iteration that gets to the latch has run `I`.
   [[nodiscard]] bool isCertain(const Instruction &I) const;
-
-  /// Whether other threads may change memory while the loop runs, as around `critical`.
-  [[nodiscard]] bool synchronizes() const;
 
   /// Whether `I` starts the block to which the loop leaves as the original's latch does.
   static bool marksUsualExit(const Instruction &I);

@@ -1,4 +1,4 @@
-#include "prepare/Readable.h"
+#include "analysis/Readable.h"
 
 #include "analysis/Effects.h"
 

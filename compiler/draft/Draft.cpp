@@ -1,6 +1,4 @@
-#include "prepare/Draft.h"
-
-#include "analysis/Effects.h"
+#include "draft/Draft.h"
 
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -248,12 +246,6 @@ void Draft::markUnchanging(LoadInst &Load) {
 
 bool Draft::isCertain(const Instruction &I) const {
   return dominators().dominates(I.getParent(), loop().getLoopLatch());
-}
-
-bool Draft::synchronizes() const {
-  return any_of(body(), [](const Instruction *I) {
-    return isa<CallBase>(I) && classify(*cast<CallBase>(I)) == CallKind::Synchronizing;
-  });
 }
 
 bool Draft::marksUsualExit(const Instruction &I) { return I.hasMetadata(UsualExitTag); }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "draft/Trace.h"
+
+namespace weft {
+
+/// Nothing if `L` has no other way through it than the usual one, or no usual one without loops.
+std::optional<Trace> traceOf(const Loop &L, FunctionAnalysisManager &Analyses);
+
+} // namespace weft
