@@ -1,13 +1,8 @@
 #pragma once
 
-#include "support/Llvm.h"
+#include "support/Interval.h"
 
 namespace weft {
-
-/// The values from Low to High, both included, as signed 64-bit expressions.
-struct Interval {
-  const SCEV *Low, *High;
-};
 
 /// Finds the least and the greatest value that an expression takes while a loop nest runs.
 class Bounds {
@@ -44,11 +39,5 @@ private:
   SmallSetVector<const SCEV *, 4> Limits;
   DenseMap<const SCEV *, std::optional<Interval>> Known;
 };
-
-/// The addresses, as integers, of the bytes `Offsets` from `Base`.
-Interval addressesOf(ScalarEvolution &SE, const SCEV *Base, Interval Offsets);
-
-/// The smallest interval that holds both.
-Interval hull(ScalarEvolution &SE, Interval A, Interval B);
 
 } // namespace weft
