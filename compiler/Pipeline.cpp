@@ -7,7 +7,7 @@
 #include "offload/Stays.h"
 #include "offload/Waits.h"
 #include "plan/Reentry.h"
-#include "prepare/Calls.h"
+#include "prepare/FalseHints.h"
 #include "prepare/Screen.h"
 #include "prepare/Votes.h"
 #include "profile/Instrument.h"
@@ -17,8 +17,8 @@
 #include "source/Names.h"
 #include "support/Inferences.h"
 #include "support/Linkage.h"
-#include "support/LoopHints.h"
 #include "support/Processor.h"
+#include "support/Scratch.h"
 #include "support/Suspects.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"

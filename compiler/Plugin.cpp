@@ -5,12 +5,12 @@
 #include "cuda/Lowering.h"
 #include "lanes/WideMasks.h"
 #include "link/Deferral.h"
-#include "prepare/Calls.h"
 #include "prepare/Votes.h"
 #include "simd/Clones.h"
 #include "source/Directives.h"
 #include "source/Print.h"
 #include "source/Record.h"
+#include "support/Scratch.h"
 #include "survey/Survey.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"

@@ -10,9 +10,9 @@
 #include "cuda/Sharing.h"
 #include "lanes/Polish.h"
 #include "lanes/Vectors.h"
-#include "prepare/Calls.h"
 #include "support/Fields.h"
 #include "support/Repeat.h"
+#include "support/Scratch.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/ReplaceConstant.h"

@@ -2,8 +2,8 @@
 
 #include "cuda/Primitives.h"
 #include "lanes/Vectors.h"
-#include "prepare/Calls.h"
 #include "support/Fields.h"
+#include "support/Scratch.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InlineAsm.h"

@@ -2,8 +2,8 @@
 
 #include "cuda/Primitives.h"
 #include "cuda/Simplify.h"
-#include "prepare/Calls.h"
 #include "support/Fields.h"
+#include "support/Scratch.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/IR/DiagnosticInfo.h"

@@ -8,7 +8,7 @@
 
 #include "cuda/Primitives.h"
 #include "cuda/Tables.h"
-#include "prepare/Calls.h"
+#include "support/Scratch.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Linker/Linker.h"

@@ -6,8 +6,8 @@
 #include "cuda/Simplify.h"
 #include "cuda/Strides.h"
 #include "cuda/Thread.h"
-#include "prepare/Calls.h"
 #include "prepare/Screen.h"
+#include "support/Scratch.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

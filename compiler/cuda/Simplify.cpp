@@ -2,7 +2,7 @@
 
 #include "cuda/Primitives.h"
 #include "cuda/Retarget.h"
-#include "prepare/Calls.h"
+#include "prepare/Scalars.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"

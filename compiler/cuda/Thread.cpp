@@ -7,9 +7,9 @@
 #include "cuda/Sharing.h"
 #include "cuda/Simplify.h"
 #include "lanes/Vectors.h"
-#include "prepare/Calls.h"
 #include "support/Collectives.h"
 #include "support/Processor.h"
+#include "support/Scratch.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"

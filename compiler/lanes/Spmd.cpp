@@ -4,6 +4,7 @@
 #include "lanes/Words.h"
 #include "math/Libm.h"
 #include "prepare/Calls.h"
+#include "prepare/Scalars.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/TargetTransformInfo.h"

@@ -1,7 +1,7 @@
 #include "link/Deferral.h"
 
 #include "analysis/Effects.h"
-#include "prepare/Calls.h"
+#include "support/Scratch.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"

@@ -8,8 +8,4 @@ namespace weft {
 /// and expresses every other induction through that index.
 Obstacle countIterations(Draft &D);
 
-/// Moves the index arithmetic of addresses to 64 bits, where neighbouring iterations provably
-/// touch neighbouring elements. Where a narrow index might wrap, the guard checks that it does not.
-void widenIndices(Draft &D);
-
 } // namespace weft

@@ -1,6 +1,6 @@
 #include "prepare/Dimensions.h"
 
-#include "prepare/Calls.h"
+#include "prepare/Scalars.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/InstructionSimplify.h"

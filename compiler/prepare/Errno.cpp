@@ -1,7 +1,7 @@
 #include "prepare/Errno.h"
 
 #include "analysis/Effects.h"
-#include "prepare/Calls.h"
+#include "prepare/Scalars.h"
 #include "support/ErrnoMarks.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"

@@ -1,4 +1,4 @@
-#include "prepare/Counting.h"
+#include "prepare/Indices.h"
 
 #include "analysis/Bounds.h"
 #include "analysis/Effects.h"

@@ -10,7 +10,4 @@ namespace weft {
 /// that out.
 void hoistInvariants(Draft &D, bool Speculate);
 
-/// Turns a value that Clang keeps from the previous iteration to save a load back into that load.
-void undoLoadReuse(Draft &D);
-
 } // namespace weft

@@ -1,8 +1,8 @@
 #include "profile/Changes.h"
 
 #include "plan/Selection.h"
-#include "prepare/Calls.h"
 #include "support/Processor.h"
+#include "support/Scratch.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/TargetParser/Host.h"

@@ -1,9 +1,9 @@
 #include "profile/Library.h"
 
-#include "prepare/Calls.h"
 #include "support/Fields.h"
 #include "support/Linkage.h"
 #include "support/Repeat.h"
+#include "support/Scratch.h"
 
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 

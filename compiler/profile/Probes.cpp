@@ -7,8 +7,8 @@
 
 #include "analysis/OpenMP.h"
 #include "lanes/Vectors.h"
-#include "prepare/Calls.h"
 #include "support/Processor.h"
+#include "support/Scratch.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DebugInfo.h"

@@ -8,6 +8,7 @@
 #include "lanes/Vectorize.h"
 #include "lanes/Vectors.h"
 #include "prepare/Calls.h"
+#include "prepare/Scalars.h"
 #include "simd/Variant.h"
 #include "support/MultiplyAdd.h"
 #include "support/Processor.h"

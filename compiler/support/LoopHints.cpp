@@ -1,7 +1,5 @@
 #include "support/LoopHints.h"
 
-#include "source/Directives.h"
-
 namespace weft {
 
 void withdrawVectorizeHints(Instruction &BackEdge) {
@@ -20,21 +18,6 @@ void withdrawVectorizeHints(Instruction &BackEdge) {
   MDNode *Fewer = MDNode::getDistinct(BackEdge.getContext(), Kept);
   Fewer->replaceOperandWith(0, Fewer);
   BackEdge.setMetadata(LLVMContext::MD_loop, Fewer);
-}
-
-void withdrawFalseIndependence(const Loop &L) {
-  if (!L.getLoopLatch() || !findOptionMDForLoop(&L, "llvm.loop.parallel_accesses"))
-    return;
-  bool HasOwnVariable = directivesOf(L).PrivateAggregates;
-  bool WritesStack = false;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block) {
-      HasOwnVariable |= I.isLifetimeStartOrEnd();
-      WritesStack |=
-          isa<StoreInst>(I) && isa<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(&I)));
-    }
-  if (HasOwnVariable && WritesStack)
-    withdrawVectorizeHints(*L.getLoopLatch()->getTerminator());
 }
 
 } // namespace weft

@@ -102,4 +102,26 @@ bool inlineCall(CallBase &Call) {
       .isSuccess();
 }
 
+void copyBody(const Function &From, Function &To) {
+  copyBody(From, To, SmallVector<Value *>(make_pointer_range(To.args())));
+}
+
+void copyBody(const Function &From, Function &To, ArrayRef<Value *> Arguments) {
+  ValueToValueMapTy Copies;
+  for (auto [Original, Given] : zip(From.args(), Arguments))
+    Copies[&Original] = Given;
+  SmallVector<BasicBlock *> Blocks;
+  for (const BasicBlock &Block : From)
+    Copies[&Block] = Blocks.emplace_back(CloneBasicBlock(&Block, Copies, "", &To));
+  for (Instruction &I : instructions(To))
+    I.dropDbgRecords();
+  remapInstructionsInBlocks(Blocks, Copies);
+}
+
+static constexpr StringLiteral MadeByWeft = "weft-made";
+
+void markMadeByWeft(Function &F) { F.addFnAttr(MadeByWeft); }
+
+bool isMadeByWeft(const Function &F) { return F.hasFnAttribute(MadeByWeft); }
+
 } // namespace weft

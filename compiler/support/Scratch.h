@@ -49,4 +49,13 @@ private:
 /// Replaces a call by the body of the function that it calls. Returns whether that was possible.
 bool inlineCall(CallBase &Call);
 
+/// Gives an empty function of the same type the body of `From`.
+void copyBody(const Function &From, Function &To);
+/// Appends its blocks to any function, with these values for its parameters.
+void copyBody(const Function &From, Function &To, ArrayRef<Value *> Arguments);
+
+/// A runner, a version or a clone, whose loops have been dealt with.
+void markMadeByWeft(Function &F);
+bool isMadeByWeft(const Function &F);
+
 } // namespace weft
