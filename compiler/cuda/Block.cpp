@@ -13,6 +13,7 @@
 #include "support/Fields.h"
 #include "support/Repeat.h"
 #include "support/Scratch.h"
+#include "support/Variables.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/ReplaceConstant.h"

@@ -1,9 +1,9 @@
 #include "cuda/Callees.h"
 
 #include "cuda/Primitives.h"
-#include "lanes/Vectors.h"
 #include "support/Fields.h"
 #include "support/Scratch.h"
+#include "support/Variables.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InlineAsm.h"

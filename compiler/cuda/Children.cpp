@@ -2,8 +2,8 @@
 
 #include "consolidate/Levels.h"
 #include "cuda/Primitives.h"
-#include "lanes/Vectors.h"
 #include "support/Fields.h"
+#include "support/Variables.h"
 
 namespace weft::cuda {
 namespace {

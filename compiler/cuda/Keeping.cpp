@@ -13,6 +13,7 @@
 #include "cuda/Keeping.h"
 
 #include "cuda/Thread.h"
+#include "support/Variables.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DepthFirstIterator.h"

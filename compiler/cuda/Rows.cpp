@@ -3,6 +3,7 @@
 #include "lanes/Vectorize.h"
 #include "lanes/Vectors.h"
 #include "support/Repeat.h"
+#include "support/Variables.h"
 
 namespace weft::cuda {
 

@@ -6,10 +6,10 @@
 #include "cuda/Retarget.h"
 #include "cuda/Sharing.h"
 #include "cuda/Simplify.h"
-#include "lanes/Vectors.h"
 #include "support/Collectives.h"
 #include "support/Processor.h"
 #include "support/Scratch.h"
+#include "support/Variables.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"

@@ -4,8 +4,9 @@
 #include "cuda/GridLoops.h"
 #include "cuda/Strides.h"
 #include "lanes/LaneCost.h"
-#include "lanes/Vectors.h"
 #include "prepare/Screen.h"
+#include "support/LoopHints.h"
+#include "support/Variables.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
 

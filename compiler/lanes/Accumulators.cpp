@@ -1,6 +1,7 @@
 #include "lanes/Accumulators.h"
 
 #include "lanes/Vectors.h"
+#include "support/Variables.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
 

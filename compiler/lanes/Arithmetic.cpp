@@ -1,6 +1,7 @@
 #include "lanes/Atomics.h"
 #include "lanes/Collectives.h"
 #include "plan/Plan.h"
+#include "support/Variables.h"
 
 #include <cmath>
 
@@ -23,12 +24,12 @@ Value *emitScalar(Emitter &E, Instruction &I) {
 }
 
 Value *emitPrivateArray(Emitter &E, const AllocaInst &Array) {
-  constexpr uint64_t CacheLine = 64;
   // A lookup loads up to four whole registers, which must not leave a variable that LLVM can see.
-  const uint64_t Bytes = E.Lanes.Values.isShared(Array) ? laneStrideOf(Array) + (4 * CacheLine)
-                                                        : laneStrideOf(Array) * E.Width;
+  const uint64_t Bytes = E.Lanes.Values.isShared(Array)
+                             ? laneStrideOf(Array) + (4 * CacheLine.value())
+                             : laneStrideOf(Array) * E.Width;
   AllocaInst *Storage = stackVariable(E.Builder, ArrayType::get(E.Builder.getInt8Ty(), Bytes),
-                                      std::max(Array.getAlign(), Align(CacheLine)));
+                                      std::max(Array.getAlign(), CacheLine));
   if (!E.Lanes.Values.isInterleaved(Array))
     return Storage;
   E.Arrays[&Array] = Storage;

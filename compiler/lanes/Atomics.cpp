@@ -4,6 +4,7 @@
 
 #include "analysis/ScalarCost.h"
 #include "lanes/Collectives.h"
+#include "support/LoopHints.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
 

@@ -5,14 +5,15 @@
 #include "lanes/Batches.h"
 
 #include "lanes/Emitter.h"
+#include "support/LoopHints.h"
 #include "support/Markers.h"
+#include "support/Variables.h"
 
 namespace weft {
 namespace {
 
 constexpr MarkerFamily Markers("weft.shelf", "weft-shelf");
 constexpr unsigned FirstOperand = 2, WordBits = 64;
-constexpr Align CacheLine = Align::Constant<64>();
 
 /// The bits that one iteration's lanes take on a shelf of truth values.
 Type *flagsType(Emitter &E) { return E.Builder.getIntNTy(std::max(E.Width, 8U)); }

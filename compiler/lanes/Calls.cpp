@@ -2,6 +2,8 @@
 #include "lanes/MathCalls.h"
 #include "lanes/Vectorize.h"
 #include "simd/SimdCalls.h"
+#include "support/LoopHints.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -65,10 +67,7 @@ Value *emitRoutine(Emitter &E, CallBase &Call, Machine::VectorRoutine Routine) {
 class LaneArray {
 public:
   LaneArray(Emitter &E, Type *Element)
-      : Builder(E.Builder), Element(Element), Width(E.Width),
-        Stored(Element->isIntegerTy() ? Builder.getIntNTy(std::max<uint64_t>(
-                                            8, PowerOf2Ceil(Element->getIntegerBitWidth())))
-                                      : Element),
+      : Builder(E.Builder), Element(Element), Width(E.Width), Stored(storedType(Element)),
         Storage(stackVariable(Builder, widen(Stored, Width))) {}
 
   void setAll(Value *Vector) {

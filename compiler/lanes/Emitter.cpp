@@ -1,5 +1,7 @@
 #include "lanes/Emitter.h"
 
+#include "support/Variables.h"
+
 namespace weft {
 
 Emitter::Emitter(const Spmd &Lanes, unsigned Width, Function &Into, Value *CallMask)

@@ -5,6 +5,7 @@
 #include "support/Collectives.h"
 #include "support/Processor.h"
 #include "support/Repeat.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicsX86.h"

@@ -8,6 +8,7 @@
 #include "math/Identity.h"
 #include "math/Routine.h"
 #include "support/ErrnoMarks.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"

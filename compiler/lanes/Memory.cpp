@@ -4,6 +4,7 @@
 
 #include "lanes/Emitter.h"
 #include "plan/Plan.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 

@@ -2,6 +2,7 @@
 
 #include "analysis/Frequency.h"
 #include "lanes/Vectors.h"
+#include "support/LoopHints.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

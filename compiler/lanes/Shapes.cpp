@@ -4,6 +4,7 @@
 #include "lanes/Batches.h"
 #include "support/Collectives.h"
 #include "support/ErrnoMarks.h"
+#include "support/Variables.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -22,12 +23,6 @@ std::optional<Promise> promiseOf(const Instruction &I) {
   if (!Tag)
     return std::nullopt;
   return static_cast<Promise>(mdconst::extract<ConstantInt>(Tag->getOperand(0))->getZExtValue());
-}
-
-uint64_t laneStrideOf(const AllocaInst &Variable) {
-  const TypeSize Bytes =
-      Variable.getAllocationSize(Variable.getDataLayout()).value_or(TypeSize::getFixed(0));
-  return alignTo(std::max<uint64_t>(Bytes.getFixedValue(), 1), Variable.getAlign());
 }
 
 SmallVector<const Instruction *> plainAccessesOf(const AllocaInst &Array) {

@@ -74,7 +74,4 @@ std::optional<Promise> promiseOf(const Instruction &I);
 /// The loads and stores of a private array; none if its address goes anywhere else.
 SmallVector<const Instruction *> plainAccessesOf(const AllocaInst &Array);
 
-/// The distance between two lanes' copies of a variable that is not laid out by lane.
-uint64_t laneStrideOf(const AllocaInst &Variable);
-
 } // namespace weft

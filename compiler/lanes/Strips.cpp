@@ -5,6 +5,8 @@
 #include "lanes/Polish.h"
 #include "lanes/Vectorize.h"
 #include "lanes/Vectors.h"
+#include "support/LoopHints.h"
+#include "support/Variables.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Verifier.h"
@@ -115,11 +117,10 @@ private:
       Values[Phi] = ++Parameter;
     for (Value *Input : Result.Inputs)
       Values[Input] = ++Parameter;
-    constexpr uint64_t CacheLine = 64;
     for (AllocaInst *Buffer : Buffers)
       Values[Buffer] = stackVariable(
           Builder, ArrayType::get(Builder.getInt8Ty(), laneStrideOf(*Buffer) * S.Width),
-          std::max(Buffer->getAlign(), Align(CacheLine)));
+          std::max(Buffer->getAlign(), CacheLine));
     for (PHINode *Phi : Result.Carried)
       if (!is_contained(P.Parallel.Carried, Phi)) {
         Ordered[Phi] = stackVariable(Builder, Phi->getType());

@@ -5,6 +5,8 @@
 #include "lanes/Vectorize.h"
 
 #include "lanes/Compaction.h"
+#include "support/LoopHints.h"
+#include "support/Variables.h"
 
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"

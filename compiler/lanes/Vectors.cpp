@@ -125,24 +125,4 @@ Value *reinterpret(IRBuilder<> &Builder, Value *Vector, Type *Element) {
                                 widen(Element, Width));
 }
 
-AllocaInst *stackVariable(IRBuilder<> &Builder, Type *Ty, MaybeAlign Alignment) {
-  BasicBlock &Entry = Builder.GetInsertBlock()->getParent()->getEntryBlock();
-  AllocaInst *Variable = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Ty);
-  constexpr uint64_t CacheLine = 64;
-  Variable->setAlignment(Alignment.value_or(std::min(Variable->getAlign(), Align(CacheLine))));
-  return Variable;
-}
-
-void markFinished(Instruction &BackEdge, bool MayUnroll) {
-  LLVMContext &Context = BackEdge.getContext();
-  Metadata *One = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), 1));
-  MDNode *Hints = MDNode::getDistinct(
-      Context,
-      {nullptr, MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"), One}),
-       MDNode::get(Context, MDString::get(Context, MayUnroll ? "llvm.loop.unroll.runtime.disable"
-                                                             : "llvm.loop.unroll.disable"))});
-  Hints->replaceOperandWith(0, Hints);
-  BackEdge.setMetadata(LLVMContext::MD_loop, Hints);
-}
-
 } // namespace weft

@@ -34,11 +34,4 @@ SmallVector<Value *> transposeSquares(IRBuilder<> &Builder, ArrayRef<Value *> Ve
 /// Converts between vectors of one element size, such as pointers and integers.
 Value *reinterpret(IRBuilder<> &Builder, Value *Vector, Type *Element);
 
-/// A variable on the stack of the function that `Builder` is in.
-AllocaInst *stackVariable(IRBuilder<> &Builder, Type *Ty, MaybeAlign Alignment = std::nullopt);
-
-/// Tells LLVM not to vectorize the loop that `BackEdge` closes, nor to unroll it unless
-/// `MayUnroll`.
-void markFinished(Instruction &BackEdge, bool MayUnroll = false);
-
 } // namespace weft

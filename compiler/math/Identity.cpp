@@ -12,10 +12,10 @@
 
 #include "math/Identity.h"
 
-#include "lanes/Vectors.h"
 #include "math/Shared.h"
 #include "math/Witnesses.h"
 #include "support/Repeat.h"
+#include "support/Variables.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/IR/IntrinsicsX86.h"

@@ -3,7 +3,9 @@
 #include "lanes/Vectors.h"
 #include "math/Formulas.h"
 #include "math/Shared.h"
+#include "support/LoopHints.h"
 #include "support/Processor.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 

@@ -1,7 +1,7 @@
 #include "offload/Footprint.h"
 
-#include "lanes/Shapes.h"
 #include "support/Expand.h"
+#include "support/Variables.h"
 
 namespace weft {
 namespace {

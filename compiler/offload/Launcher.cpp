@@ -11,9 +11,9 @@
 
 #include "lanes/Collectives.h"
 #include "lanes/Polish.h"
-#include "lanes/Vectors.h"
 #include "offload/Partials.h"
 #include "support/Repeat.h"
+#include "support/Variables.h"
 
 #include "llvm/IR/Verifier.h"
 

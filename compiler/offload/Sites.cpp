@@ -1,10 +1,10 @@
 #include "offload/Sites.h"
 
-#include "lanes/Vectors.h"
 #include "offload/Launcher.h"
 #include "plan/CallSite.h"
 #include "plan/Reentry.h"
 #include "support/Expand.h"
+#include "support/Variables.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/StructuralHash.h"

@@ -2,10 +2,9 @@
 // load and a branch.
 
 #include "offload/StayHooks.h"
-
-#include "lanes/Vectors.h"
 #include "offload/Touches.h"
 #include "plan/CallSite.h"
+#include "support/Variables.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

@@ -1,8 +1,8 @@
 #include "offload/Waits.h"
 
-#include "lanes/Vectors.h"
 #include "offload/Hazards.h"
 #include "plan/CallSite.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/MDBuilder.h"

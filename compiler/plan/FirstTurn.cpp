@@ -1,6 +1,6 @@
 #include "plan/FirstTurn.h"
 
-#include "lanes/Vectors.h"
+#include "support/LoopHints.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"

@@ -1,5 +1,7 @@
 #include "plan/Outline.h"
 
+#include "support/Variables.h"
+
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -247,9 +249,7 @@ private:
 
 AllocaInst *newBuffer(const Draft &D, Type *Ty) {
   IRBuilder<> Builder(&*D.function().getEntryBlock().begin());
-  if (Ty->isIntegerTy())
-    Ty = Builder.getIntNTy(std::max<uint64_t>(8, PowerOf2Ceil(Ty->getIntegerBitWidth())));
-  return Builder.CreateAlloca(Ty);
+  return Builder.CreateAlloca(storedType(Ty));
 }
 
 void findNeeds(Part &P, const Loop &L) {

@@ -1,7 +1,6 @@
 #include "plan/Study.h"
 
 #include "analysis/ScalarCost.h"
-#include "lanes/Shapes.h"
 #include "math/Libm.h"
 #include "plan/Outline.h"
 #include "plan/Provisos.h"
@@ -26,6 +25,7 @@
 #include "reshape/Rows.h"
 #include "reshape/Unmerge.h"
 #include "simd/Adoption.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"

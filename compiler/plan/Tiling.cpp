@@ -3,7 +3,6 @@
 #include "analysis/ScalarCost.h"
 #include "lanes/Polish.h"
 #include "lanes/Strips.h"
-#include "lanes/Vectors.h"
 #include "plan/Guard.h"
 #include "plan/Reentry.h"
 #include "reshape/Flatten.h"

@@ -6,9 +6,9 @@
 #include "profile/Probes.h"
 
 #include "analysis/OpenMP.h"
-#include "lanes/Vectors.h"
 #include "support/Processor.h"
 #include "support/Scratch.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DebugInfo.h"

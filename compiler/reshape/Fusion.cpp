@@ -6,10 +6,10 @@
 #include "reshape/Fusion.h"
 
 #include "analysis/Neighbours.h"
-#include "lanes/Vectors.h"
 #include "prepare/Screen.h"
 #include "source/Directives.h"
 #include "support/Expand.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

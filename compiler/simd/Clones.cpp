@@ -10,8 +10,10 @@
 #include "prepare/Calls.h"
 #include "prepare/Scalars.h"
 #include "simd/Variant.h"
+#include "support/LoopHints.h"
 #include "support/MultiplyAdd.h"
 #include "support/Processor.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfo.h"

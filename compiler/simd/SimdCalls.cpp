@@ -2,6 +2,7 @@
 
 #include "simd/Adoption.h"
 #include "support/ErrnoMarks.h"
+#include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 

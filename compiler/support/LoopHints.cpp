@@ -20,4 +20,16 @@ void withdrawVectorizeHints(Instruction &BackEdge) {
   BackEdge.setMetadata(LLVMContext::MD_loop, Fewer);
 }
 
+void markFinished(Instruction &BackEdge, bool MayUnroll) {
+  LLVMContext &Context = BackEdge.getContext();
+  Metadata *One = ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(Context), 1));
+  MDNode *Hints = MDNode::getDistinct(
+      Context,
+      {nullptr, MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"), One}),
+       MDNode::get(Context, MDString::get(Context, MayUnroll ? "llvm.loop.unroll.runtime.disable"
+                                                             : "llvm.loop.unroll.disable"))});
+  Hints->replaceOperandWith(0, Hints);
+  BackEdge.setMetadata(LLVMContext::MD_loop, Hints);
+}
+
 } // namespace weft

@@ -8,4 +8,8 @@ namespace weft {
 /// must be vectorized, and that its accesses are independent.
 void withdrawVectorizeHints(Instruction &BackEdge);
 
+/// Tells LLVM not to vectorize the loop that `BackEdge` closes, nor to unroll it unless
+/// `MayUnroll`.
+void markFinished(Instruction &BackEdge, bool MayUnroll = false);
+
 } // namespace weft
