@@ -146,8 +146,8 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
   P.Parallel.MaxWidth = Why.MaxWidth;
   std::string Held;
   if (!Why.NeedsLockstep && !D.Path && !P.Before && !P.After) {
-    Held = holdInnerSums(P.Parallel);
-    if (hoistOutOfPairLoops(P.Parallel))
+    Held = holdInnerSums(*P.Parallel.Code);
+    if (hoistOutOfPairLoops(*P.Parallel.Code))
       Held += "; loads move out of an inner loop that skips one iteration";
   }
 

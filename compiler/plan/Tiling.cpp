@@ -109,7 +109,9 @@ std::unique_ptr<Candidate> planDraft(std::unique_ptr<Draft> Copy, unsigned Facto
   const std::optional<Jam> Jammed = Jam::of(D, Memory);
   if (!Jammed || !Jammed->savesAccesses())
     return nullptr;
-  std::vector<Condition> Tests = guardTests(D, Memory, Jammed->Why);
+  Evidence Why;
+  Why.Guarded = Jammed->Guarded;
+  std::vector<Condition> Tests = guardTests(D, Memory, Why);
   if (screenTests(Tests.size()))
     return nullptr;
 
@@ -124,7 +126,7 @@ std::unique_ptr<Candidate> planDraft(std::unique_ptr<Draft> Copy, unsigned Facto
   C->Gain = C->Cycles / *Cost;
   C->GainOverInner = AtBest / *Cost;
   C->IsDoubtful = true;
-  C->Description = describe(T, Jammed->Why);
+  C->Description = describe(T, Why);
   constexpr uint64_t ShortestRow = 4;
   if (!Choices.Force)
     if (const std::optional<Condition> Test = enoughWorkTest(D, Factor, ShortestRow))

@@ -132,8 +132,7 @@ private:
 
 } // namespace
 
-std::string holdInnerSums(const Kernel &K) {
-  const Scratch &Code = *K.Code;
+std::string holdInnerSums(const Scratch &Code) {
   Code.changed();
   if (Code.loops().empty())
     return "";

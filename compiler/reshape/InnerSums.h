@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/Plan.h"
+#include "support/Scratch.h"
 
 namespace weft {
 
@@ -9,6 +9,6 @@ namespace weft {
 /// and on lanes each would be a masked load and store. Returns a clause for the remark, with its
 /// separator, or nothing. No two iterations may touch one element, and nothing in the loop may
 /// synchronize.
-std::string holdInnerSums(const Kernel &K);
+std::string holdInnerSums(const Scratch &Code);
 
 } // namespace weft

@@ -45,7 +45,7 @@ bool Jam::settleDependences() {
     if (meetsInOneRound(Dep))
       Accumulated.insert(Dep.A->Base);
     else if (Dep.Across == Kind::Overlap || Dep.Across == Kind::Distance)
-      Why.Guarded.insert(&Dep);
+      Guarded.insert(&Dep);
     else if (Dep.Across != Kind::None || Dep.NeedsLockstep)
       return false;
   return true;

@@ -5,7 +5,7 @@
 // common is done once, so a value that is loaded for one serves all, and their sums advance side by
 // side instead of each waiting for its own last addition.
 
-#include "plan/Evidence.h"
+#include "analysis/Dependence.h"
 
 namespace weft {
 
@@ -24,7 +24,7 @@ public:
   std::unique_ptr<Scratch> emit(unsigned Factor, SmallVectorImpl<Value *> &Inputs) const;
 
   /// What the guard must test.
-  Evidence Why;
+  SetVector<const Dependence *> Guarded;
 
 private:
   class Emitter;

@@ -101,8 +101,7 @@ Value *whetherReachedInPairLoop(Draft &D, ArrayRef<Instruction *> Any) {
   return IRBuilder<>(D.guardEnd()).CreateIsNotNull(BackEdges);
 }
 
-bool hoistOutOfPairLoops(const Kernel &K) {
-  const Scratch &Code = *K.Code;
+bool hoistOutOfPairLoops(const Scratch &Code) {
   const auto Headers =
       map_to_vector(Code.loops().getLoopsInPreorder(), [](Loop *L) { return L->getHeader(); });
   bool Moved = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/Plan.h"
+#include "draft/Draft.h"
 
 namespace weft {
 
@@ -9,7 +9,7 @@ namespace weft {
 /// skipped, it is known beforehand whether the load is made, and this moves it. No two iterations
 /// of the kernel may touch one element, and nothing in it may synchronize. Returns whether any has
 /// moved.
-bool hoistOutOfPairLoops(const Kernel &K);
+bool hoistOutOfPairLoops(const Scratch &Code);
 
 /// If the draft's own loop is of that kind, a test in its guard which proves that one of `Any`
 /// runs. Else null.
