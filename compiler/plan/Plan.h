@@ -28,19 +28,10 @@ struct Stage {
   [[nodiscard]] Function &function() const { return Code->function(); }
 };
 
-/// Memory that a kernel reaches through one pointer.
-struct Region {
-  /// The draft's value for that pointer; null if the kernel loads it.
-  Value *Base = nullptr;
-  bool IsRead = false, IsWritten = false;
-  /// Whether the guard can compute all that is touched, as opposed to finding out from the data.
-  bool IsBounded = true;
-};
-
-/// A stage whose iterations may run side by side, on any part of the iteration space. Each of its
-/// accesses is in the alias scope of its region, and excludes those of the regions it never meets.
+/// A stage whose iterations may run side by side, on any part of the iteration space. On lanes,
+/// each access is in the alias scope of its region, and excludes those of the regions it never
+/// meets.
 struct Kernel : Stage {
-  SmallVector<Region> Regions;
   /// Every carried variable belongs to one of these.
   SmallVector<Fold, 2> Folds;
   SmallVector<Choice, 1> Choices;

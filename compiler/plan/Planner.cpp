@@ -137,10 +137,9 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
   if (!Streams)
     return Refusal{"EarlyExit", "it may leave early, and lanes would read past that point"};
 
-  SmallVector<Region> Regions = markRegions(D, S.Memory, Why);
+  markRegions(D, S.Memory, Why);
   Plan &P = Result.Stages = S.outline();
   P.Streams = std::move(*Streams);
-  P.Parallel.Regions = std::move(Regions);
   P.Parallel.NeedsLockstep = Why.NeedsLockstep || !P.Parallel.Relays.empty() ||
                              any_of(instructions(P.Parallel.function()), isErrnoStore);
   P.Parallel.MaxWidth = Why.MaxWidth;

@@ -4,20 +4,10 @@
 
 namespace weft {
 
-SmallVector<Region> markRegions(const Draft &D, const Dependences &Memory, const Evidence &Why) {
-  SmallVector<Region> Regions;
+void markRegions(const Draft &D, const Dependences &Memory, const Evidence &Why) {
   DenseMap<const SCEV *, unsigned> Numbers;
-  for (const Reference &R : Memory.References) {
-    const auto [Entry, IsNew] = Numbers.try_emplace(R.Base, Regions.size());
-    if (IsNew)
-      Regions.emplace_back();
-    Region &Own = Regions[Entry->second];
-    if (const auto *Base = dyn_cast_or_null<SCEVUnknown>(R.Base);
-        Base && D.loop().isLoopInvariant(Base->getValue()))
-      Own.Base = Base->getValue();
-    (R.Writes ? Own.IsWritten : Own.IsRead) = true;
-    Own.IsBounded &= R.Whole.has_value();
-  }
+  for (const Reference &R : Memory.References)
+    Numbers.try_emplace(R.Base, Numbers.size());
 
   SmallPtrSet<const Dependence *, 32> Disjoint;
   for (const Dependence *Dep : Why.Guarded)
@@ -37,7 +27,7 @@ SmallVector<Region> markRegions(const Draft &D, const Dependences &Memory, const
   MDBuilder Builder(Context);
   MDNode *Domain = Builder.createAnonymousAliasScopeDomain("weft");
   SmallVector<Metadata *> Scopes;
-  for (size_t Number = 0; Number < Regions.size(); ++Number)
+  for (size_t Number = 0; Number < Numbers.size(); ++Number)
     Scopes.push_back(Builder.createAnonymousAliasScope(Domain));
   for (Instruction *I : D.body()) {
     I->setMetadata(LLVMContext::MD_alias_scope, nullptr);
@@ -49,13 +39,12 @@ SmallVector<Region> markRegions(const Draft &D, const Dependences &Memory, const
       continue;
     const unsigned Own = Numbers[R.Base];
     SmallVector<Metadata *> Excluded;
-    for (unsigned Other = 0; Other < Regions.size(); ++Other)
+    for (unsigned Other = 0; Other < Numbers.size(); ++Other)
       if (Other != Own && !MayMeet.contains({Own, Other}))
         Excluded.push_back(Scopes[Other]);
     R.I->setMetadata(LLVMContext::MD_alias_scope, MDNode::get(Context, Scopes[Own]));
     R.I->setMetadata(LLVMContext::MD_noalias, MDNode::get(Context, Excluded));
   }
-  return Regions;
 }
 
 } // namespace weft
