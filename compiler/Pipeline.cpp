@@ -6,7 +6,7 @@
 #include "offload/StayHooks.h"
 #include "offload/Stays.h"
 #include "offload/Waits.h"
-#include "plan/Reentry.h"
+#include "plan/Install.h"
 #include "prepare/FalseHints.h"
 #include "prepare/Screen.h"
 #include "prepare/Votes.h"

@@ -5,8 +5,6 @@
 
 namespace weft {
 
-struct Tiling;
-
 /// How a plan runs on lanes.
 struct Schedule {
   std::unique_ptr<Spmd> Parallel, Inspector;
@@ -14,8 +12,6 @@ struct Schedule {
   bool InspectsOnce = false;
   /// Set if lanes take new iterations as they finish, instead of running strips.
   std::optional<Resumable> Refilling;
-  /// Set if the iterations run in tiles instead, with a loop inside them on lanes.
-  std::shared_ptr<Tiling> Tiles;
   unsigned Width = 0;
   /// The width of the masked strips for the iterations that are left over, or zero if those go
   /// back to the original loop.

@@ -360,8 +360,8 @@ private:
 
 } // namespace
 
-std::optional<Runner> emitRunner(const Draft &D, const Plan &P, const Schedule &S) {
-  return S.Tiles ? emitTiles(*S.Tiles) : StripEmitter(D, P, S).emit();
+std::optional<Runner> emitStripRunner(const Draft &D, const Plan &P, const Schedule &S) {
+  return StripEmitter(D, P, S).emit();
 }
 
 } // namespace weft

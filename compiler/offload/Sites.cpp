@@ -2,6 +2,7 @@
 
 #include "offload/Launcher.h"
 #include "plan/CallSite.h"
+#include "plan/Install.h"
 #include "plan/Reentry.h"
 #include "support/Expand.h"
 #include "support/Variables.h"
@@ -90,7 +91,7 @@ public:
   /// Makes the runners, which changes nothing in the function yet.
   bool emitRunners(uint32_t Tag) {
     if (P.Lanes)
-      OnLanes = emitRunner(*P.Lanes->Copy, P.Lanes->Stages, P.Lanes->OnLanes);
+      OnLanes = emitRunner(*P.Lanes);
     if (P.Lanes && !OnLanes)
       return false;
     Asking = P.Device ? P.Device->Copy.get() : P.Lanes->Copy.get();

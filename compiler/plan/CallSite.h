@@ -1,6 +1,7 @@
 #pragma once
 
-#include "lanes/Strips.h"
+#include "draft/Draft.h"
+#include "plan/Runner.h"
 
 namespace weft {
 

@@ -5,11 +5,15 @@
 
 namespace weft {
 
+struct Tiling;
+
 /// A loop that can run on lanes, ready to be lowered and installed.
 struct Candidate {
   std::unique_ptr<Draft> Copy;
   Plan Stages;
   Schedule OnLanes;
+  /// Set if the iterations run in tiles instead, with a loop inside them on lanes.
+  std::shared_ptr<Tiling> Tiles;
   /// The expected speed-up over the loop as Clang compiles it, and over the best that plans for the
   /// loops inside it would make of it.
   double Gain = 1, GainOverInner = 1;

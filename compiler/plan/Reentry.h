@@ -8,7 +8,6 @@
 // That number grows while the draft gets nowhere, so a loop that often strays costs little more
 // than before. A search starts in a copy of the loop, where it may end before lanes would pay.
 
-#include "lanes/Strips.h"
 #include "plan/Selection.h"
 
 namespace weft {
@@ -39,12 +38,5 @@ private:
   MapVector<PHINode *, PHINode *> Variables;
   PHINode *TurnIfFruitless = nullptr;
 };
-
-using RunnerWrapper = function_ref<Function *(const LoopPlans &, Function &)>;
-
-/// Puts the plans for lanes in front of loops that have none for devices. Returns the loops whose
-/// code came out invalid. `Wrap` may give a function to call in place of a runner.
-SmallVector<const Loop *> installOnLanes(MutableArrayRef<LoopPlans> Plans,
-                                         RunnerWrapper Wrap = nullptr);
 
 } // namespace weft

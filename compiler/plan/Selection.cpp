@@ -235,11 +235,11 @@ private:
               " is on lanes");
       return nullptr;
     }
-    if (Own.Plan && Own.Plan->OnLanes.Tiles)
+    if (Own.Plan && Own.Plan->Tiles)
       report<OptimizationRemark>(L, "Tiled",
                                  formatv("loop runs {0} iterations together through the loops "
                                          "inside it{1}",
-                                         Own.Plan->OnLanes.Tiles->Factor, Own.Plan->Description));
+                                         Own.Plan->Tiles->Factor, Own.Plan->Description));
     else if (Own.Plan)
       report<OptimizationRemark>(
           L, "OnLanes",

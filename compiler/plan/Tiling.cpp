@@ -2,9 +2,8 @@
 
 #include "analysis/ScalarCost.h"
 #include "lanes/Polish.h"
-#include "lanes/Strips.h"
 #include "plan/Guard.h"
-#include "plan/Reentry.h"
+#include "plan/Install.h"
 #include "reshape/Flatten.h"
 #include "reshape/Jam.h"
 #include "support/LoopHints.h"
@@ -115,7 +114,7 @@ std::unique_ptr<Candidate> planDraft(std::unique_ptr<Draft> Copy, unsigned Facto
   if (screenTests(Tests.size()))
     return nullptr;
 
-  Tiling &T = *(C->OnLanes.Tiles = std::make_shared<Tiling>());
+  Tiling &T = *(C->Tiles = std::make_shared<Tiling>());
   C->OnLanes.MinCount = T.Factor = Factor;
   if (!emitLoopOverTiles(D, *Jammed->emit(Factor, T.Inputs), T))
     return nullptr;

@@ -4,6 +4,7 @@
 // that function are then planned like any others. With the next loop on lanes, a few rows times a
 // few registers of sums stay in registers while the innermost loop runs.
 
+#include "plan/Runner.h"
 #include "plan/Selection.h"
 
 namespace weft {
@@ -22,5 +23,8 @@ struct Tiling {
 /// iterations that fill no tile are left to the original loop.
 std::unique_ptr<Candidate> planTiles(Loop &L, const Profiles &Inner, const Options &Choices,
                                      FunctionAnalysisManager &Analyses);
+
+/// Installs the plans inside the tiles. Nothing if the code does not pass LLVM's verifier.
+std::optional<Runner> emitTiles(Tiling &T);
 
 } // namespace weft
