@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 namespace weft {
 

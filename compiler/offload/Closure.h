@@ -4,7 +4,7 @@
 // kernels touch and what the host does.
 
 #include "offload/Touches.h"
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 namespace weft {
 

@@ -2,7 +2,7 @@
 
 #include "lanes/Polish.h"
 #include "offload/Partials.h"
-#include "plan/Install.h"
+#include "select/Install.h"
 #include "support/LoopHints.h"
 #include "support/Processor.h"
 #include "support/Repeat.h"

@@ -2,8 +2,8 @@
 
 #include "offload/Launcher.h"
 #include "plan/CallSite.h"
-#include "plan/Install.h"
-#include "plan/Reentry.h"
+#include "select/Install.h"
+#include "select/Reentry.h"
 #include "support/Expand.h"
 #include "support/Variables.h"
 

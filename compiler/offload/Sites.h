@@ -8,7 +8,7 @@
 
 #include "offload/RuntimeLink.h"
 #include "offload/Touches.h"
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 namespace weft {
 

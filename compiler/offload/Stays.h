@@ -3,7 +3,7 @@
 // A stay is a loop or a parallel region during which kernels' data can remain on a device, because
 // nothing else that runs in it can touch that data, free it, or hand it to another thread.
 
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
 #include "profile/Changes.h"
 
-#include "plan/Selection.h"
+#include "select/Selection.h"
 #include "support/Processor.h"
 #include "support/Scratch.h"
 

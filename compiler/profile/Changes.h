@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/Verdict.h"
+#include "select/Verdict.h"
 #include "support/Options.h"
 
 namespace weft::profile {

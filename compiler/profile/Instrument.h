@@ -1,7 +1,7 @@
 #pragma once
 
-#include "plan/Selection.h"
 #include "profile/Probes.h"
+#include "select/Selection.h"
 
 namespace weft::profile {
 

@@ -1,9 +1,9 @@
-#include "plan/Install.h"
+#include "select/Install.h"
 
 #include "lanes/Strips.h"
 #include "plan/CallSite.h"
-#include "plan/Reentry.h"
-#include "plan/Tiling.h"
+#include "select/Reentry.h"
+#include "select/Tiling.h"
 
 namespace weft {
 

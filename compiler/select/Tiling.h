@@ -5,7 +5,7 @@
 // few registers of sums stay in registers while the innermost loop runs.
 
 #include "plan/Runner.h"
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 namespace weft {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "offload/Offload.h"
-#include "plan/Planner.h"
-#include "plan/Verdict.h"
+#include "select/Planner.h"
+#include "select/Verdict.h"
 
 namespace weft {
 

@@ -1,11 +1,11 @@
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 #include "analysis/ClangVectorizer.h"
 #include "analysis/Neighbours.h"
 #include "link/Deferral.h"
-#include "plan/Tiling.h"
 #include "prepare/Screen.h"
 #include "prepare/Votes.h"
+#include "select/Tiling.h"
 #include "support/Suspects.h"
 
 #include "llvm/ADT/StringSet.h"

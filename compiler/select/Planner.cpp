@@ -1,4 +1,4 @@
-#include "plan/Planner.h"
+#include "select/Planner.h"
 
 #include "analysis/ScalarCost.h"
 #include "lanes/Compaction.h"

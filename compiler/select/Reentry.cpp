@@ -1,7 +1,7 @@
-#include "plan/Reentry.h"
+#include "select/Reentry.h"
 
 #include "plan/CallSite.h"
-#include "plan/FirstTurn.h"
+#include "select/FirstTurn.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

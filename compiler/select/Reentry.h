@@ -8,7 +8,7 @@
 // That number grows while the draft gets nowhere, so a loop that often strays costs little more
 // than before. A search starts in a copy of the loop, where it may end before lanes would pay.
 
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 namespace weft {
 

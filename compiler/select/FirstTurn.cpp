@@ -1,4 +1,4 @@
-#include "plan/FirstTurn.h"
+#include "select/FirstTurn.h"
 
 #include "support/LoopHints.h"
 

@@ -1,11 +1,11 @@
-#include "plan/Tiling.h"
+#include "select/Tiling.h"
 
 #include "analysis/ScalarCost.h"
 #include "lanes/Polish.h"
 #include "plan/Guard.h"
-#include "plan/Install.h"
 #include "reshape/Flatten.h"
 #include "reshape/Jam.h"
+#include "select/Install.h"
 #include "support/LoopHints.h"
 
 #include "llvm/IR/Verifier.h"

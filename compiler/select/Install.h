@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plan/Runner.h"
-#include "plan/Selection.h"
+#include "select/Selection.h"
 
 namespace weft {
 
