@@ -185,85 +185,121 @@ void removeLeftovers(Module &M, const SmallPtrSetImpl<Function *> &Original,
     }
 }
 
-} // namespace
+/// The pipeline's run over one module.
+class ModuleRun {
+public:
+  ModuleRun(Module &M, Options Wanted, FunctionAnalysisManager &Analyses)
+      : M(M), Functions(make_pointer_range(M)), Choices(std::move(Wanted)), Analyses(Analyses) {
+    // The runtime library is for Linux only.
+    if (!M.getTargetTriple().isOSLinux() || M.getTargetTriple().isAndroid())
+      Choices.OpenCL = Choices.Cuda = Choices.Profile = false;
+    Choices.PlansInFile = &PlansInFile;
+    Choices.Record = Choices.Profile ? &Found : nullptr;
+  }
 
-PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &ModuleAnalyses) const {
-  FunctionAnalysisManager &Analyses =
-      ModuleAnalyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  const SmallVector<Function *> Functions(make_pointer_range(M));
+  /// All plans come first, so that each sees its callees as Clang left them. Returns whether there
+  /// is anything to change.
+  bool plan() {
+    if (Choices.When == Options::Step::AtLink)
+      markLinkStep(M);
+    for (Function *F : Functions) {
+      const std::optional<Options> Own = choicesFor(*F, Choices);
+      FunctionPlans Plans = Own ? planFunction(*F, *Own, Analyses) : FunctionPlans();
+      if (!Plans.Loops.empty())
+        Winners[F] = std::move(Plans.Loops);
+      if (Plans.Baseline)
+        Baselines[F] = Plans.Baseline;
+    }
+    ToProfile = filter_to_vector(Functions, [&](Function *F) { return isToProfile(*F); });
+    ToRefine = filter_to_vector(Functions, [&](Function *F) { return isToRefine(*F); });
+    return !Winners.empty() || !ToRefine.empty() || !Baselines.empty() || !ToProfile.empty() ||
+           (Choices.offloads() && mainEndsItsThread(M));
+  }
 
-  if (Wanted.When == Options::Step::AtLink)
-    markLinkStep(M);
+  void transform() {
+    if (!ToProfile.empty())
+      Profiler.emplace(M, Analyses).begin(ToProfile, Found);
+    installPlans();
+    refine();
+    if (Profiler)
+      Profiler->finish();
+    dispatchVersions();
+    settleVotes(M);
+    removeLeftovers(M, SmallPtrSet<Function *, 32>(from_range, Functions), Analyses);
+    if (Choices.When == Options::Step::BeforeLink)
+      keepRecordInCode(M);
+  }
 
-  // All plans come first, so that each sees its callees as Clang left them.
-  Options Choices = Wanted;
-  // The runtime library is for Linux only.
-  if (!M.getTargetTriple().isOSLinux() || M.getTargetTriple().isAndroid())
-    Choices.OpenCL = Choices.Cuda = Choices.Profile = false;
+private:
+  [[nodiscard]] bool isToProfile(const Function &F) const {
+    return Choices.Profile && choicesFor(F, Choices) && !F.hasFnAttribute(Attribute::Naked) &&
+           !F.hasAvailableExternallyLinkage();
+  }
+
+  [[nodiscard]] bool isToRefine(Function &F) const {
+    return Choices.When != Options::Step::AtLink && choicesFor(F, Choices) &&
+           (hasLoopsToFuse(F, Analyses) || hasCopiesToOpen(F, Analyses)) && isFreeToReshape(F);
+  }
+
+  void installPlans() {
+    const auto OnTrial = [&](const LoopPlans &P, Function &Run) {
+      return Profiler ? Profiler->runnerOnTrial(P, Run) : &Run;
+    };
+    install(M, Functions, std::move(Winners), Choices, OnTrial, Analyses);
+  }
+
+  /// The changes that need no plan, and come after those that do.
+  void refine() {
+    for (Function *F : ToRefine) {
+      const bool Opened = openStructCopies(*F, Analyses);
+      if (fuseLoops(*F, Analyses) || Opened)
+        tidy(*F, /*Offloads=*/false, Analyses);
+    }
+  }
+
+  void dispatchVersions() {
+    for (auto [F, Baseline] : Baselines) {
+      Analyses.clear(*F, F->getName());
+      dispatch(*F, *Baseline,
+               /*MayGroup=*/Choices.When == Options::Step::Only && !Choices.InliningFollows);
+    }
+  }
+
+  Module &M;
+  /// The module's own, without those that Weft adds.
+  const SmallVector<Function *> Functions;
+  Options Choices;
+  FunctionAnalysisManager &Analyses;
   unsigned PlansInFile = 0;
-  Choices.PlansInFile = &PlansInFile;
   Verdicts Found;
-  Choices.Record = Choices.Profile ? &Found : nullptr;
   ModulePlans Winners;
   MapVector<Function *, Function *> Baselines;
-  for (Function *F : Functions) {
-    const std::optional<Options> Own = choicesFor(*F, Choices);
-    FunctionPlans Plans = Own ? planFunction(*F, *Own, Analyses) : FunctionPlans();
-    if (!Plans.Loops.empty())
-      Winners[F] = std::move(Plans.Loops);
-    if (Plans.Baseline)
-      Baselines[F] = Plans.Baseline;
-  }
-
-  const auto ToProfile = filter_to_vector(Functions, [&](Function *F) {
-    return Choices.Profile && choicesFor(*F, Choices) && !F->hasFnAttribute(Attribute::Naked) &&
-           !F->hasAvailableExternallyLinkage();
-  });
-  const auto ToRefine = filter_to_vector(Functions, [&](Function *F) {
-    return Choices.When != Options::Step::AtLink && choicesFor(*F, Choices) &&
-           (hasLoopsToFuse(*F, Analyses) || hasCopiesToOpen(*F, Analyses)) && isFreeToReshape(*F);
-  });
-
-  const bool Changes = !Winners.empty() || !ToRefine.empty() || !Baselines.empty() ||
-                       !ToProfile.empty() || (Choices.offloads() && mainEndsItsThread(M));
-  // What LLVM knows of globals rests on their addresses never being passed, as they now will be.
-  const bool KnewGlobals = Changes && ModuleAnalyses.getCachedResult<GlobalsAA>(M);
-  if (KnewGlobals) {
-    PreservedAnalyses Kept = PreservedAnalyses::all();
-    Kept.abandon<GlobalsAA>();
-    ModuleAnalyses.invalidate(M, Kept);
-  }
+  SmallVector<Function *> ToProfile, ToRefine;
   std::optional<profile::Instrumenter> Profiler;
-  if (!ToProfile.empty())
-    Profiler.emplace(M, Analyses).begin(ToProfile, Found);
-  install(
-      M, Functions, std::move(Winners), Choices,
-      [&](const LoopPlans &P, Function &Run) {
-        return Profiler ? Profiler->runnerOnTrial(P, Run) : &Run;
-      },
-      Analyses);
-  for (Function *F : ToRefine) {
-    const bool Opened = openStructCopies(*F, Analyses);
-    if (fuseLoops(*F, Analyses) || Opened)
-      tidy(*F, /*Offloads=*/false, Analyses);
-  }
-  if (Profiler)
-    Profiler->finish();
-  for (auto [F, Baseline] : Baselines) {
-    Analyses.clear(*F, F->getName());
-    dispatch(*F, *Baseline,
-             /*MayGroup=*/Choices.When == Options::Step::Only && !Choices.InliningFollows);
-  }
-  settleVotes(M);
-  removeLeftovers(M, SmallPtrSet<Function *, 32>(from_range, Functions), Analyses);
-  if (Choices.When == Options::Step::BeforeLink)
-    keepRecordInCode(M);
-  if (!Changes)
-    return PreservedAnalyses::all();
+};
 
-  ModuleAnalyses.invalidate(M, PreservedAnalyses::none());
+/// What LLVM knows of globals rests on their addresses never being passed, as they now will be.
+/// Returns whether it knew anything.
+bool forgetGlobals(Module &M, ModuleAnalysisManager &Analyses) {
+  if (!Analyses.getCachedResult<GlobalsAA>(M))
+    return false;
+  PreservedAnalyses Kept = PreservedAnalyses::all();
+  Kept.abandon<GlobalsAA>();
+  Analyses.invalidate(M, Kept);
+  return true;
+}
+
+} // namespace
+
+PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &Analyses) const {
+  ModuleRun Run(M, Wanted, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+  const bool Changes = Run.plan();
+  const bool KnewGlobals = Changes && forgetGlobals(M, Analyses);
+  Run.transform();
+  if (Changes)
+    Analyses.invalidate(M, PreservedAnalyses::none());
   if (KnewGlobals)
-    ModuleAnalyses.getResult<GlobalsAA>(M);
+    Analyses.getResult<GlobalsAA>(M);
   return PreservedAnalyses::all();
 }
 
