@@ -184,4 +184,11 @@ double scalarCost(const Function &F, const LoopInfo &Loops, const Loop *L, Inner
   return bodyCost(F, Loops, L, estimateFrequencies(F, Loops), Credit);
 }
 
+unsigned instructionCount(const Loop &L) {
+  unsigned Count = 0;
+  for (const BasicBlock *Block : L.blocks())
+    Count += Block->size();
+  return Count;
+}
+
 } // namespace weft

@@ -23,4 +23,7 @@ enum class InnerLoops : uint8_t { Scalar, ByClang, AtBest };
 /// The cycles for one iteration of `L` as scalar code or, if it is null, for one call of `F`.
 double scalarCost(const Function &F, const LoopInfo &Loops, const Loop *L, InnerLoops Credit);
 
+/// The instructions in `L`, with those of the loops inside it.
+unsigned instructionCount(const Loop &L);
+
 } // namespace weft

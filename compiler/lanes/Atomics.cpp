@@ -5,6 +5,7 @@
 #include "analysis/ScalarCost.h"
 #include "lanes/Collectives.h"
 #include "support/LoopHints.h"
+#include "support/Repeat.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -51,9 +52,8 @@ void addInOrder(Emitter &E, AtomicRMWInst &Update, Value *Operands) {
   Type *Bits = Builder.getIntNTy(Update.getType()->getScalarSizeInBits());
   LoadInst *First = Builder.CreateAlignedLoad(Bits, Address, Update.getAlign());
   First->setAtomic(AtomicOrdering::Monotonic, Update.getSyncScopeID());
-  Function *F = First->getFunction();
-  BasicBlock *Attempt = BasicBlock::Create(F->getContext(), "attempt", F);
-  BasicBlock *Done = BasicBlock::Create(F->getContext(), "added", F);
+  BasicBlock *Attempt = newBlock(Builder, "attempt");
+  BasicBlock *Done = newBlock(Builder, "added");
   Builder.CreateBr(Attempt);
   Builder.SetInsertPoint(Attempt);
   PHINode *Old = Builder.CreatePHI(Bits, 2);

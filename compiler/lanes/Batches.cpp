@@ -7,6 +7,7 @@
 #include "lanes/Emitter.h"
 #include "support/LoopHints.h"
 #include "support/Markers.h"
+#include "support/Repeat.h"
 #include "support/Variables.h"
 
 namespace weft {
@@ -109,9 +110,8 @@ private:
 
   /// Until `Variable` is `End`, gives it the value that `Step` makes of it.
   void loop(AllocaInst *Variable, Value *End, function_ref<Value *(Value *)> Step) {
-    Function *Into = Builder.GetInsertBlock()->getParent();
-    BasicBlock *Body = BasicBlock::Create(Into->getContext(), "batch", Into);
-    BasicBlock *After = BasicBlock::Create(Into->getContext(), "batched", Into);
+    BasicBlock *Body = newBlock(Builder, "batch");
+    BasicBlock *After = newBlock(Builder, "batched");
     Builder.CreateCondBr(Builder.CreateICmpNE(read(Variable), End), Body, After);
     E.enter(Body);
     Value *Next = Step(read(Variable));

@@ -3,6 +3,7 @@
 #include "lanes/Vectorize.h"
 #include "simd/SimdCalls.h"
 #include "support/LoopHints.h"
+#include "support/Repeat.h"
 #include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -96,12 +97,6 @@ private:
   AllocaInst *Storage;
 };
 
-SmallVector<Type *> fieldsOf(Type *Ty) {
-  if (Ty->isVoidTy())
-    return {};
-  return Ty->isStructTy() ? SmallVector<Type *>(Ty->subtypes()) : SmallVector<Type *>{Ty};
-}
-
 /// Calls the scalar function for each active lane in turn. At least one lane is active.
 Value *emitByLane(Emitter &E, Instruction &Call) {
   IRBuilder<> &Builder = E.Builder;
@@ -117,8 +112,8 @@ Value *emitByLane(Emitter &E, Instruction &Call) {
 
   Value *Active = Builder.CreateZExt(maskBits(Builder, E.Mask), Builder.getInt64Ty());
   BasicBlock *Before = Builder.GetInsertBlock();
-  BasicBlock *Next = BasicBlock::Create(Builder.getContext(), "lane", Before->getParent());
-  BasicBlock *Done = BasicBlock::Create(Builder.getContext(), "called", Before->getParent());
+  BasicBlock *Next = newBlock(Builder, "lane");
+  BasicBlock *Done = newBlock(Builder, "called");
   Builder.CreateBr(Next);
   Builder.SetInsertPoint(Next);
   PHINode *Left = Builder.CreatePHI(Builder.getInt64Ty(), 2);

@@ -1,5 +1,7 @@
 #include "lanes/Collectives.h"
 
+#include "support/Repeat.h"
+
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -76,11 +78,10 @@ void emitSamePage(Emitter &E, CallBase &Call) {
   // The lanes' addresses are less than a page apart, so their low halves tell.
   Value *First =
       Builder.CreatePtrToInt(E.vector(Call.getArgOperand(0)), widen(Builder.getInt32Ty(), E.Width));
-  Function *F = Builder.GetInsertBlock()->getParent();
-  BasicBlock *Compare = BasicBlock::Create(F->getContext(), "", F);
-  BasicBlock *Rest = BasicBlock::Create(F->getContext(), "", F);
+  BasicBlock *Compare = newBlock(Builder);
+  BasicBlock *Rest = newBlock(Builder);
   Builder.CreateCondBr(Builder.CreateFreeze(E.held(Call.getArgOperand(2))), Rest, Compare,
-                       MDBuilder(F->getContext()).createLikelyBranchWeights());
+                       MDBuilder(Builder.getContext()).createLikelyBranchWeights());
   Builder.SetInsertPoint(Compare);
   const uint64_t Bytes = cast<ConstantInt>(Call.getArgOperand(1))->getZExtValue();
   Value *Last = Builder.CreateAdd(First, ConstantInt::get(First->getType(), Bytes - 1));

@@ -6,6 +6,7 @@
 #include "lanes/MathCalls.h"
 #include "lanes/Packer.h"
 #include "support/ErrnoMarks.h"
+#include "support/Repeat.h"
 
 namespace weft {
 namespace {
@@ -24,10 +25,6 @@ bool onlyComputes(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   return !isa<PHINode, AllocaInst>(I) && !I.isTerminator() &&
          (!I.mayReadOrWriteMemory() || (Call && checkedFunction(*Call)));
-}
-
-ArrayRef<Type *> fieldsOf(Type *const &Ty) {
-  return Ty->isStructTy() ? Ty->subtypes() : ArrayRef(Ty);
 }
 
 /// What grows with the width. A call that is made lane by lane costs the same at any.
@@ -155,10 +152,9 @@ void emitStretch(Emitter &E, const Stretch &S) {
       Varying.push_back(I);
     else
       emitInstruction(E, *I);
-  Function *Into = Builder.GetInsertBlock()->getParent();
-  BasicBlock *Few = BasicBlock::Create(Builder.getContext(), "few", Into);
-  BasicBlock *Many = BasicBlock::Create(Builder.getContext(), "many", Into);
-  BasicBlock *After = BasicBlock::Create(Builder.getContext(), "spread", Into);
+  BasicBlock *Few = newBlock(Builder, "few");
+  BasicBlock *Many = newBlock(Builder, "many");
+  BasicBlock *After = newBlock(Builder, "spread");
   Value *Count = Builder.CreateUnaryIntrinsic(
       Intrinsic::ctpop, Builder.CreateZExt(maskBits(Builder, E.Mask), Builder.getInt64Ty()));
   Builder.CreateCondBr(Builder.CreateICmpULE(Count, Builder.getInt64(Packer::Bits / S.ElementBits)),

@@ -206,12 +206,11 @@ Value *emitLookup(Emitter &E, const Lookup &L, const LoadInst &Load, Value *Mask
                                 : Builder.CreateOr(anyOn(Builder, Builder.CreateAnd(Mask, Beyond)),
                                                    Builder.CreateNot(anyOn(Builder, Mask)));
 
-  Function *Into = Builder.GetInsertBlock()->getParent();
-  BasicBlock *Far = BasicBlock::Create(Into->getContext(), "gather", Into);
-  BasicBlock *Near = BasicBlock::Create(Into->getContext(), "permute", Into);
-  BasicBlock *Done = BasicBlock::Create(Into->getContext(), "looked.up", Into);
+  BasicBlock *Far = newBlock(Builder, "gather");
+  BasicBlock *Near = newBlock(Builder, "permute");
+  BasicBlock *Done = newBlock(Builder, "looked.up");
   Builder.CreateCondBr(Misses, Far, Near,
-                       MDBuilder(Into->getContext()).createUnlikelyBranchWeights());
+                       MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
   E.enter(Near);
   Value *Picked = pickFromTable(Builder, L, Load, Table, Indices);
   Builder.CreateBr(Done);

@@ -4,6 +4,7 @@
 
 #include "lanes/Emitter.h"
 #include "plan/Plan.h"
+#include "support/Repeat.h"
 #include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
@@ -123,12 +124,9 @@ private:
   /// Without mask registers, a masked store can cost ten plain ones. A branch that scalar code
   /// predicts well mostly sends all lanes one way, and then none is needed.
   void storeUnlessAgreed(Value *Data, Value *Address, Value *Under) {
-    auto NewBlock = [&](StringRef Name) {
-      return BasicBlock::Create(Builder.getContext(), Name, Builder.GetInsertBlock()->getParent());
-    };
-    BasicBlock *All = NewBlock("store.all");
-    BasicBlock *Some = NewBlock("store.some");
-    BasicBlock *Done = NewBlock("stored");
+    BasicBlock *All = newBlock(Builder, "store.all");
+    BasicBlock *Some = newBlock(Builder, "store.some");
+    BasicBlock *Done = newBlock(Builder, "stored");
     Value *Bits = Builder.CreateFreeze(maskBits(Builder, Under));
     SwitchInst *Choice = Builder.CreateSwitch(Bits, Some);
     Choice->addCase(Builder.getInt(APInt::getAllOnes(widthOf(Under))), All);
@@ -151,11 +149,7 @@ private:
 
   /// A test of bounds leaves all lanes on in nearly every strip.
   void arrayIfAllOn() {
-    BasicBlock *Before = Builder.GetInsertBlock();
-    auto NewBlock = [&] {
-      return BasicBlock::Create(Builder.getContext(), "", Before->getParent());
-    };
-    BasicBlock *All = NewBlock(), *Some = NewBlock(), *Done = NewBlock();
+    BasicBlock *All = newBlock(Builder), *Some = newBlock(Builder), *Done = newBlock(Builder);
     Builder.CreateCondBr(Builder.CreateFreeze(Builder.CreateAndReduce(Mask)), All, Some);
     SmallVector<std::pair<Value *, BasicBlock *>, 2> Results;
     for (BasicBlock *Side : {Some, All}) {

@@ -3,6 +3,7 @@
 #include "analysis/Frequency.h"
 #include "lanes/Vectors.h"
 #include "support/LoopHints.h"
+#include "support/Repeat.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -174,8 +175,8 @@ std::optional<Resumable> makeResumable(const Kernel &K, const Spmd &Lockstep, un
 void emitRefillLoop(IRBuilder<> &Builder, const Resumable &R, unsigned Width, Value *Count,
                     Accumulators &Partial, ResumableCall Call) {
   BasicBlock *Before = Builder.GetInsertBlock();
-  BasicBlock *Refill = BasicBlock::Create(Builder.getContext(), "refill", Before->getParent());
-  BasicBlock *Drained = BasicBlock::Create(Builder.getContext(), "drained", Before->getParent());
+  BasicBlock *Refill = newBlock(Builder, "refill");
+  BasicBlock *Drained = newBlock(Builder, "drained");
   Value *End = Builder.CreateTrunc(Count, Builder.getInt32Ty());
   Builder.CreateBr(Refill);
   Builder.SetInsertPoint(Refill);

@@ -1,6 +1,7 @@
 #include "lanes/Spmd.h"
 
 #include "analysis/Frequency.h"
+#include "analysis/ScalarCost.h"
 #include "lanes/Words.h"
 #include "math/Libm.h"
 #include "prepare/Calls.h"
@@ -72,9 +73,7 @@ bool unrollShortLoops(const Scratch &Code) {
   for (Loop *L : Code.loops().getLoopsInPreorder()) {
     UnrollLoopOptions Options{};
     Options.Count = Code.evolution().getSmallConstantTripCount(L);
-    unsigned Size = 0;
-    for (const BasicBlock *Block : L->blocks())
-      Size += Options.Count * Block->size();
+    const unsigned Size = Options.Count * instructionCount(*L);
     const bool Calls = any_of(L->blocks(), [](const BasicBlock *Block) {
       return any_of(*Block, [](const Instruction &I) {
         return isa<CallBase>(I) && !Machine::computesInline(cast<CallBase>(I));

@@ -20,6 +20,12 @@ bool isAllOn(const Value *Mask) {
   return isa<Constant>(Mask) && cast<Constant>(Mask)->isAllOnesValue();
 }
 
+SmallVector<Type *> fieldsOf(Type *Ty) {
+  if (Ty->isVoidTy())
+    return {};
+  return Ty->isStructTy() ? SmallVector<Type *>(Ty->subtypes()) : SmallVector<Type *>{Ty};
+}
+
 static Value *byField(IRBuilder<> &Builder, Type *Result, function_ref<Value *(unsigned)> Field) {
   Value *Record = PoisonValue::get(Result);
   for (unsigned Position = 0; Position < Result->getStructNumElements(); ++Position)

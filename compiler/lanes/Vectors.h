@@ -11,6 +11,9 @@ Type *widen(Type *Ty, unsigned Width);
 unsigned widthOf(const Value *Vector);
 bool isAllOn(const Value *Mask);
 
+/// The members of a struct, or else the type itself; nothing for `void`.
+SmallVector<Type *> fieldsOf(Type *Ty);
+
 Value *splat(IRBuilder<> &Builder, Value *Scalar, unsigned Width);
 /// `Base + Stride * lane`, for an integer or a pointer.
 Value *ramp(IRBuilder<> &Builder, Value *Base, int64_t Stride, unsigned Width);

@@ -1,5 +1,6 @@
 #include "prepare/Dimensions.h"
 
+#include "analysis/ScalarCost.h"
 #include "prepare/Scalars.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -83,11 +84,8 @@ bool unrollOne(const Draft &D) {
   return any_of(drop_begin(Nest), [&](Loop *Inner) {
     UnrollLoopOptions Options{};
     Options.Count = D.evolution().getSmallConstantTripCount(Inner);
-    size_t Size = 0;
-    for (const BasicBlock *Block : Inner->blocks())
-      Size += Block->size();
     return Inner->isInnermost() && Options.Count != 0 && Options.Count <= MaxDimensions &&
-           Size <= MaxLoopSize &&
+           instructionCount(*Inner) <= MaxLoopSize &&
            UnrollLoop(Inner, Options, &D.loops(), &D.evolution(), &D.dominators(),
                       &D.get<AssumptionAnalysis>(), &D.get<TargetIRAnalysis>(), nullptr,
                       /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;

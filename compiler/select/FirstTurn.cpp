@@ -1,5 +1,6 @@
 #include "select/FirstTurn.h"
 
+#include "analysis/ScalarCost.h"
 #include "support/LoopHints.h"
 
 #include "llvm/IR/MDBuilder.h"
@@ -48,10 +49,7 @@ void copyIteration(const Loop &L, IRBuilder<> &Builder, State &Now) {
 
 uint64_t unrollingOf(const Loop &L) {
   constexpr size_t SmallBody = 24;
-  size_t Size = 0;
-  for (const BasicBlock *Block : L.blocks())
-    Size += Block->size();
-  return Size <= SmallBody ? 4 : 1;
+  return instructionCount(L) <= SmallBody ? 4 : 1;
 }
 
 } // namespace

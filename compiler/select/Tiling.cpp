@@ -22,9 +22,7 @@ unsigned factorFor(const Loop &L) {
   unsigned Size = 0;
   unsigned Body = 0;
   for (const Loop *Each : L.getLoopsInPreorder()) {
-    unsigned Own = 0;
-    for (const BasicBlock *Block : Each->blocks())
-      Own += Block->size();
+    const unsigned Own = instructionCount(*Each);
     if (Each->getLoopDepth() > L.getLoopDepth() + MaxDepth || directivesOf(*Each).Disabled)
       return 1;
     Size = std::max(Size, Own);

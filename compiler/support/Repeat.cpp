@@ -2,7 +2,7 @@
 
 namespace weft {
 
-static BasicBlock *newBlock(const IRBuilder<> &Builder, const Twine &Name) {
+BasicBlock *newBlock(const IRBuilder<> &Builder, const Twine &Name) {
   return BasicBlock::Create(Builder.getContext(), Name, Builder.GetInsertBlock()->getParent());
 }
 
@@ -51,8 +51,7 @@ void leaveIf(IRBuilder<> &Builder, Value *Condition, function_ref<void()> Leave)
 
 void branchOn(IRBuilder<> &Builder, Value *Condition, function_ref<void()> Then,
               function_ref<void()> Else) {
-  BasicBlock *After =
-      BasicBlock::Create(Builder.getContext(), "", Builder.GetInsertBlock()->getParent());
+  BasicBlock *After = newBlock(Builder);
   leaveIf(Builder, Condition, [&] {
     Then();
     Builder.CreateBr(After);

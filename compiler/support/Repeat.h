@@ -4,6 +4,9 @@
 
 namespace weft {
 
+/// An empty block at the end of the function that `Builder` is in.
+BasicBlock *newBlock(const IRBuilder<> &Builder, const Twine &Name = "");
+
 struct Steps {
   Value *First, *Step, *End;
 };
