@@ -1,3 +1,8 @@
+// An offset is an origin, a step for each iteration, and any multiple of the inner loops' strides.
+// Where those are constants, greatest common divisors tell whether and at what distance two
+// references meet. Otherwise the guard tests for one of two layouts: iterations own slabs that
+// follow each other, or columns of a matrix whose rows are the inner strides.
+
 #include "analysis/Distance.h"
 
 #include <numeric>

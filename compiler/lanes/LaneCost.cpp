@@ -1,3 +1,7 @@
+// The estimate follows the linearization step by step. A block counts as often as any lane enters
+// it, and a divergent loop as long as its slowest lane stays. Costs that overlap, such as the
+// divider's and the other units', or throughput and latency, are joined by `hypot`: a soft maximum.
+
 #include "lanes/LaneCost.h"
 
 #include "analysis/ScalarCost.h"

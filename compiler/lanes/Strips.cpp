@@ -1,3 +1,11 @@
+// A runner does whole strips first, and then the rest by masked strips, by one strip that steps
+// back, or not at all. Each strip calls the plan's stages in turn; they are inlined once the runner
+// is complete.
+//
+// One variable counts the iterations that are done, and moves on only when their effects are all
+// there. Whatever gives up, be it an inspection, a watch or an early exit, just goes to the end,
+// and the original loop resumes from that count.
+
 #include "lanes/Strips.h"
 
 #include "lanes/Accumulators.h"

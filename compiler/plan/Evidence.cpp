@@ -1,3 +1,11 @@
+// A dependence is open unless one ordered stage holds both of its accesses. Each open one gets the
+// cheapest evidence that fits: a test in the guard where its ranges are known, and otherwise the
+// user's directive, a watch, an inspection, or at last `omp for`.
+//
+// Where nothing fits, the accesses move to an ordered stage. That splits the loop anew and may open
+// or close other dependences, so the search starts over until nothing moves. Work only ever becomes
+// more ordered, which is what makes it end.
+
 #include "plan/Evidence.h"
 
 #include "analysis/OpenMP.h"

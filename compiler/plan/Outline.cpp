@@ -1,3 +1,10 @@
+// Each stage starts as a copy of the whole loop body, from which all that is not a member is then
+// removed. It so keeps the original's control flow, and a branch that none of its members needs is
+// simply decided.
+//
+// A value that a later stage needs goes through a strip buffer. In the draft that is one `alloca`,
+// for which a back end passes an array with an element for each slot.
+
 #include "plan/Outline.h"
 
 #include "support/Variables.h"
