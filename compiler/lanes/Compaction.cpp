@@ -53,8 +53,7 @@ Stretch measure(const Spmd &Lanes, ArrayRef<Instruction *> Work, unsigned Width)
   const SmallPtrSet<const Value *, 16> Own(from_range, Work);
   unsigned Moved = 0;
   auto Note = [&](const Value *V, bool Moves) {
-    Type *Ty = V->getType();
-    for (Type *Field : fieldsOf(Ty)) {
+    for (Type *Field : fieldsOf(V->getType())) {
       S.ElementBits =
           std::max(S.ElementBits, Field->isPointerTy() ? 64 : Field->getScalarSizeInBits());
       Moved += Moves ? 1 : 0;

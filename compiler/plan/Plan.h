@@ -28,9 +28,8 @@ struct Stage {
   [[nodiscard]] Function &function() const { return Code->function(); }
 };
 
-/// A stage whose iterations may run side by side, on any part of the iteration space. On lanes,
-/// each access is in the alias scope of its region, and excludes those of the regions it never
-/// meets.
+/// A stage whose iterations may run side by side, on any part of the iteration space. On lanes, the
+/// alias scopes of its accesses say which regions never meet; see markRegions().
 struct Kernel : Stage {
   /// Every carried variable belongs to one of these.
   SmallVector<Fold, 2> Folds;

@@ -6,6 +6,7 @@
 
 #include "analysis/Effects.h"
 #include "support/Collectives.h"
+#include "support/ErrnoMarks.h"
 #include "support/Processor.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"

@@ -1,7 +1,6 @@
 #include "simd/SimdCalls.h"
 
 #include "simd/Adoption.h"
-#include "support/ErrnoMarks.h"
 #include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"
