@@ -9,11 +9,11 @@
 #include "cuda/Rows.h"
 #include "cuda/Sharing.h"
 #include "lanes/Polish.h"
-#include "lanes/Vectors.h"
 #include "support/Fields.h"
 #include "support/Repeat.h"
 #include "support/Scratch.h"
 #include "support/Variables.h"
+#include "support/Vectors.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/ReplaceConstant.h"

@@ -1,9 +1,9 @@
 #include "cuda/Rows.h"
 
 #include "lanes/Vectorize.h"
-#include "lanes/Vectors.h"
 #include "support/Repeat.h"
 #include "support/Variables.h"
+#include "support/Vectors.h"
 
 namespace weft::cuda {
 

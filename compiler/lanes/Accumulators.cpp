@@ -1,7 +1,7 @@
 #include "lanes/Accumulators.h"
 
-#include "lanes/Vectors.h"
 #include "support/Variables.h"
+#include "support/Vectors.h"
 
 #include "llvm/Transforms/Utils/LoopUtils.h"
 

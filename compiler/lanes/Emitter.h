@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lanes/Spmd.h"
-#include "lanes/Vectors.h"
+#include "support/Vectors.h"
 
 namespace weft {
 

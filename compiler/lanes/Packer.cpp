@@ -4,8 +4,8 @@
 
 #include "lanes/Packer.h"
 
-#include "lanes/Vectors.h"
 #include "support/Processor.h"
+#include "support/Vectors.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicsX86.h"

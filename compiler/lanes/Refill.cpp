@@ -1,9 +1,9 @@
 #include "lanes/Refill.h"
 
 #include "analysis/Frequency.h"
-#include "lanes/Vectors.h"
 #include "support/LoopHints.h"
 #include "support/Repeat.h"
+#include "support/Vectors.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"

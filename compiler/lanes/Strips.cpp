@@ -12,9 +12,9 @@
 #include "lanes/Collectives.h"
 #include "lanes/Polish.h"
 #include "lanes/Vectorize.h"
-#include "lanes/Vectors.h"
 #include "support/LoopHints.h"
 #include "support/Variables.h"
+#include "support/Vectors.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Verifier.h"

@@ -1,7 +1,7 @@
 #include "lanes/WideMasks.h"
 
 #include "analysis/Machine.h"
-#include "lanes/Vectors.h"
+#include "support/Vectors.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 

@@ -1,11 +1,11 @@
 #include "math/Routine.h"
 
-#include "lanes/Vectors.h"
 #include "math/Formulas.h"
 #include "math/Shared.h"
 #include "support/LoopHints.h"
 #include "support/Processor.h"
 #include "support/Variables.h"
+#include "support/Vectors.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 

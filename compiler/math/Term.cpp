@@ -1,6 +1,6 @@
 #include "math/Term.h"
 
-#include "lanes/Vectors.h"
+#include "support/Vectors.h"
 
 namespace weft::math {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "lanes/Polish.h"
 #include "lanes/Vectorize.h"
-#include "lanes/Vectors.h"
 #include "prepare/Calls.h"
 #include "prepare/Scalars.h"
 #include "simd/Variant.h"
@@ -14,6 +13,7 @@
 #include "support/MultiplyAdd.h"
 #include "support/Processor.h"
 #include "support/Variables.h"
+#include "support/Vectors.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/IR/DebugInfo.h"

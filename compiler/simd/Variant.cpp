@@ -1,6 +1,6 @@
 #include "simd/Variant.h"
 
-#include "lanes/Vectors.h"
+#include "support/Vectors.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/VectorUtils.h"

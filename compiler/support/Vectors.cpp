@@ -1,4 +1,4 @@
-#include "lanes/Vectors.h"
+#include "support/Vectors.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
