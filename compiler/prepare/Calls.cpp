@@ -54,9 +54,9 @@ bool runsInLockstep(Function &Callee, const Function &Caller, FunctionAnalysisMa
              1 &&
          all_of(instructions(Callee), [](const Instruction &I) {
            if (const auto *Call = dyn_cast<CallBase>(&I))
-             if (!isHint(I) && (!isa<IntrinsicInst>(I) || classify(*Call) != CallKind::Free))
+             if (!isMereHint(I) && (!isa<IntrinsicInst>(I) || classify(*Call) != CallKind::Free))
                return false;
-           return isHint(I) || !screenInstruction(I);
+           return isMereHint(I) || !screenInstruction(I);
          });
 }
 

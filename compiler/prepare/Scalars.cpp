@@ -51,7 +51,7 @@ bool isSmallVector(Type *Ty) {
 
 } // namespace
 
-bool isHint(const Instruction &I) {
+bool isMereHint(const Instruction &I) {
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
   return Call && Call->getType()->isVoidTy() &&
          (Call->isAssumeLikeIntrinsic() || Call->getIntrinsicID() == Intrinsic::prefetch);
@@ -64,7 +64,7 @@ void reduceToScalars(const Scratch &Code) {
     HasSwitch |= isa<SwitchInst>(I);
     HasVectors |= isSmallVector(I.getType()) ||
                   any_of(I.operands(), [](Value *V) { return isSmallVector(V->getType()); });
-    if (isHint(I) && !Draft::marksUsualExit(I))
+    if (isMereHint(I) && !Draft::marksUsualExit(I))
       I.eraseFromParent();
     else if (auto *Block = dyn_cast<MemIntrinsic>(&I))
       splitSmallBlock(*Block);

@@ -5,7 +5,7 @@
 namespace weft {
 
 /// Whether `I` only tells the optimizer or the cache something.
-bool isHint(const Instruction &I);
+bool isMereHint(const Instruction &I);
 
 /// Removes hints that hold for one iteration only or that lanes have no use for, and splits
 /// vectors, small block copies and switches into scalars and two-way branches.
