@@ -14,6 +14,7 @@ add_library(weft-driver OBJECT
   ClangCommand.cpp
   GccHabits.cpp
   Invocation.cpp
+  LinkInputs.cpp
   LinkRequest.cpp
   Main.cpp
   Process.cpp
@@ -28,7 +29,6 @@ add_library(weft-driver OBJECT
   cuda/Jobs.cpp
   cuda/LookAlike.cpp
   cuda/NvccFlags.cpp
-  cuda/Objects.cpp
   cuda/Request.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/PluginDigest.cpp)
 target_include_directories(weft-driver PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
@@ -49,14 +49,14 @@ endfunction()
 weft_add_driver(weftcc weftcc weft-clang)
 weft_add_driver(weftcxx weftc++ weft-clang++)
 
-# The folder that `weft wrap` puts first on PATH.
+# The folder that `weft wrap` puts on PATH for GCC's names.
 set(wrap ${PROJECT_BINARY_DIR}/${WEFT_WRAP_DIR})
 file(MAKE_DIRECTORY ${wrap})
 file(RELATIVE_PATH bin ${wrap} ${PROJECT_BINARY_DIR}/bin)
 foreach(name IN ITEMS cc gcc ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu-gcc)
   file(CREATE_LINK ${bin}/weftcc ${wrap}/${name} SYMBOLIC)
 endforeach()
-foreach(name IN ITEMS c++ g++ ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu-g++ nvcc)
+foreach(name IN ITEMS c++ g++ ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu-g++)
   file(CREATE_LINK ${bin}/weftc++ ${wrap}/${name} SYMBOLIC)
 endforeach()
 install(DIRECTORY ${wrap} DESTINATION ${WEFT_PLUGIN_DIR})

@@ -6,6 +6,7 @@
 #include "Words.h"
 
 #include <filesystem>
+#include <optional>
 
 namespace weft::driver {
 
@@ -15,7 +16,19 @@ bool isWrapped(const std::filesystem::path &CalledAs);
 /// \p Line, and then the flags of `weft wrap --flags`.
 Arguments withWrapFlags(Arguments Line);
 
-/// A line for GCC as Clang takes it, with response files expanded.
+/// What GCC prints if \p Line asks about its installation in a way that Clang does not know.
+std::optional<std::string> answerAsGcc(const Arguments &Line);
+
+/// Flags that turn Clang's errors for old C into warnings, as GCC 12 has them.
+Arguments leniencyForOldC();
+
+/// Flags that stop Clang from warning about GCC's flags for warnings and optimizations.
+Arguments silenceOnGccFlags();
+
+/// Respells or drops each of GCC's flags in \p Line that Clang would refuse or mistake.
+Arguments inClangsWords(const Arguments &Line, const std::filesystem::path &Driver);
+
+/// A whole line for GCC as Clang takes it, with response files expanded.
 Arguments fromGcc(const Arguments &Line, const std::filesystem::path &Driver, bool Cxx);
 
 } // namespace weft::driver

@@ -37,6 +37,10 @@ static int describe(const Invocation &Call, const Command &Clang) {
 }
 
 static int drive(const fs::path &CalledAs, const Arguments &Line) {
+  if (const auto Answer = isWrapped(CalledAs) ? answerAsGcc(Line) : std::nullopt) {
+    std::puts(Answer->c_str());
+    return 0;
+  }
   const bool AsNvcc = CalledAs.filename() == "nvcc";
   fs::path Driver = findDriver();
   const bool Cxx = namesCxx(Driver) || namesCxx(CalledAs);
@@ -44,7 +48,7 @@ static int drive(const fs::path &CalledAs, const Arguments &Line) {
       parseInvocation(AsNvcc                ? withWrapFlags(cuda::withEnvironmentFlags(Line))
                       : isWrapped(CalledAs) ? fromGcc(withWrapFlags(Line), Driver, Cxx)
                                             : Line);
-  if (const auto Request = cuda::readRequest(Call, AsNvcc))
+  if (const auto Request = cuda::readRequest(Call, Driver, AsNvcc))
     return cuda::build(*Request, Driver);
   Command Clang = buildClangCommand(Call, Driver, Cxx);
   if (!Call.Weft.Off && (Call.WantsHelp || Call.WantsVersion))

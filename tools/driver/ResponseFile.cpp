@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <string_view>
@@ -19,7 +20,9 @@ namespace weft::driver {
 
 static bool isSpace(char C) { return C == ' ' || C == '\t' || C == '\r' || C == '\n'; }
 
-std::vector<Word> splitWords(std::string_view Text) {
+/// Splits as Clang does on Unix: either kind of quote groups, and a backslash escapes the next
+/// character, also between quotes.
+static std::vector<Word> splitWords(std::string_view Text) {
   constexpr std::string_view ByteOrderMark = "\xef\xbb\xbf";
   if (Text.starts_with(ByteOrderMark))
     Text.remove_prefix(ByteOrderMark.size());
@@ -45,6 +48,14 @@ std::vector<Word> splitWords(std::string_view Text) {
     Words.push_back({std::move(Value), std::string(Text.substr(Start, At - Start))});
   }
   return Words;
+}
+
+Arguments flagsIn(const char *Variable) {
+  Arguments Flags;
+  if (const char *Text = std::getenv(Variable))
+    for (const Word &W : splitWords(Text))
+      Flags.push_back(W.Value);
+  return Flags;
 }
 
 static std::optional<std::string> readFile(const fs::path &Path) {

@@ -3,9 +3,10 @@
 #ifndef WEFT_DRIVER_RESPONSEFILE_H
 #define WEFT_DRIVER_RESPONSEFILE_H
 
+#include "Words.h"
+
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace weft::driver {
@@ -24,9 +25,8 @@ struct ResponseFile {
   bool Consumed = false;
 };
 
-/// Splits as Clang does on Unix: either kind of quote groups, and a backslash escapes the next
-/// character, also between quotes.
-std::vector<Word> splitWords(std::string_view Text);
+/// The flags in the environment's \p Variable, which are quoted as in a response file.
+Arguments flagsIn(const char *Variable);
 
 /// Expands \p Argument if it is `@FILE`. A file that is unreadable or includes itself stays
 /// unexpanded, so that Clang reports it.

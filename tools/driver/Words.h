@@ -27,6 +27,10 @@ inline bool startsWithOneOf(std::string_view Text, Words Known) {
                              [&](std::string_view Start) { return Text.starts_with(Start); });
 }
 
+inline bool isNumber(std::string_view Text) {
+  return !Text.empty() && Text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 } // namespace weft::driver
 
 #endif

@@ -5,6 +5,7 @@
 #include "Chevrons.h"
 #include "Error.h"
 #include "Files.h"
+#include "GccHabits.h"
 #include "LookAlike.h"
 #include "Target.h"
 #include "Toolchain.h"
@@ -31,9 +32,7 @@ Arguments Unit::line() const {
 /// What nvcc and the GCC behind it let pass, and Clang does not.
 static Arguments leniency(const Item &Source) {
   if (Source.Language == "c")
-    return {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
-            "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
-            "-Wno-error=return-mismatch"};
+    return leniencyForOldC();
   return {"-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register",
           "-Wno-reserved-user-defined-literal"};
 }

@@ -3,7 +3,6 @@
 #include "Error.h"
 #include "ResponseFile.h"
 
-#include <cstdlib>
 #include <utility>
 
 namespace weft::driver::cuda {
@@ -160,10 +159,6 @@ struct Match {
 };
 
 } // namespace
-
-static bool isNumber(std::string_view Text) {
-  return !Text.empty() && Text.find_first_not_of("0123456789") == std::string_view::npos;
-}
 
 static Match match(std::span<const std::string> Line) {
   std::string Word = Line.front();
@@ -339,14 +334,6 @@ static Arguments apply(const Match &Flag, Request &Result) {
     break;
   }
   return {};
-}
-
-static Arguments flagsIn(const char *Variable) {
-  Arguments Flags;
-  if (const char *Text = std::getenv(Variable))
-    for (const Word &W : splitWords(Text))
-      Flags.push_back(W.Value);
-  return Flags;
 }
 
 Arguments withEnvironmentFlags(const Arguments &Line) {

@@ -1,8 +1,9 @@
 #include "Request.h"
 
 #include "Error.h"
+#include "GccHabits.h"
+#include "LinkInputs.h"
 #include "NvccFlags.h"
-#include "Objects.h"
 
 #include <filesystem>
 
@@ -154,10 +155,20 @@ static bool isAboutCuda(const Invocation &Call) {
         (Language == "none" && isInput(Word) && Word.ends_with(".cu")))
       return true;
   }
-  return Call.Link.links() && linksCudaObjects(Words);
+  // Each object made from CUDA calls this function, so its name is there, also under LTO.
+  return Call.Link.links() && linksObjectWith("weft_cuda_register", Words);
 }
 
-std::optional<Request> readRequest(const Invocation &Call, bool AsNvcc) {
+/// The flags that nvcc does not know itself are meant for GCC.
+static void takeGccFlags(std::vector<Item> &Items, const fs::path &Driver) {
+  for (Item &I : Items)
+    if (I.Is != Item::Source)
+      I.Text = inClangsWords(I.Text, Driver);
+  std::erase_if(Items, [](const Item &I) { return I.Text.empty(); });
+  Items.insert(Items.begin(), {Item::Flag, silenceOnGccFlags(), ""});
+}
+
+std::optional<Request> readRequest(const Invocation &Call, const fs::path &Driver, bool AsNvcc) {
   if (Call.Weft.Off || Call.RunsInnerTool)
     return std::nullopt;
   if (!AsNvcc && (Call.WantsHelp || Call.WantsVersion || !isAboutCuda(Call)))
@@ -166,6 +177,8 @@ std::optional<Request> readRequest(const Invocation &Call, bool AsNvcc) {
   Result.Weft = Call.Weft;
   Result.AsNvcc = AsNvcc;
   readFlags(Call.Expanded, Result);
+  if (AsNvcc)
+    takeGccFlags(Result.Items, Driver);
   // nvcc's `-x cu` also covers the files before it.
   if (Result.Language == "cuda" && std::ranges::any_of(Call.Expanded, [](const std::string &Word) {
         return isOneOf(Word, {"cu", "-x=cu", "--x=cu"});

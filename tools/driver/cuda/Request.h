@@ -6,6 +6,7 @@
 #include "Invocation.h"
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <set>
 
@@ -68,7 +69,8 @@ void readFlags(const Arguments &Line, Request &Result);
 
 /// Returns nothing if \p Call is Clang's alone: it has no CUDA source, no object that Weft made
 /// from one, and no flag that only nvcc knows.
-std::optional<Request> readRequest(const Invocation &Call, bool AsNvcc);
+std::optional<Request> readRequest(const Invocation &Call, const std::filesystem::path &Driver,
+                                   bool AsNvcc);
 
 } // namespace weft::driver::cuda
 

@@ -1,4 +1,4 @@
-#include "Objects.h"
+#include "LinkInputs.h"
 
 #include <cstring>
 #include <filesystem>
@@ -9,12 +9,9 @@
 
 namespace fs = std::filesystem;
 
-namespace weft::driver::cuda {
+namespace weft::driver {
 
-/// Each such object calls this function, so its name is in the symbol table, also under LTO.
-constexpr std::string_view Mark = "weft_cuda_register";
-
-static bool hasMark(const fs::path &File) {
+static bool hasMark(const fs::path &File, std::string_view Mark) {
   std::error_code Failure;
   const size_t Bytes = fs::file_size(File, Failure);
   if (Failure)
@@ -29,7 +26,7 @@ static bool hasMark(const fs::path &File) {
   return Found;
 }
 
-bool linksCudaObjects(const Arguments &Line) {
+bool linksObjectWith(std::string_view Mark, const Arguments &Line) {
   Arguments Folders, Libraries;
   for (size_t I = 0; I < Line.size(); ++I) {
     const std::string &Word = Line[I];
@@ -40,15 +37,15 @@ bool linksCudaObjects(const Arguments &Line) {
       (Word[1] == 'L' ? Folders : Libraries).push_back(IsSeparate ? Line[++I] : Word.substr(2));
     } else if (isOneOf(fs::path(Word).extension().string(),
                        {".o", ".obj", ".cu_o", ".cuo", ".a"}) &&
-               hasMark(Word)) {
+               hasMark(Word, Mark)) {
       return true;
     }
   }
   for (const fs::path Folder : Folders)
     for (const std::string &Name : Libraries)
-      if (hasMark(Folder / (Name.starts_with(':') ? Name.substr(1) : "lib" + Name + ".a")))
+      if (hasMark(Folder / (Name.starts_with(':') ? Name.substr(1) : "lib" + Name + ".a"), Mark))
         return true;
   return false;
 }
 
-} // namespace weft::driver::cuda
+} // namespace weft::driver

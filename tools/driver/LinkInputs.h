@@ -1,0 +1,15 @@
+// Looks into the objects and static libraries that a link reads.
+
+#ifndef WEFT_DRIVER_LINKINPUTS_H
+#define WEFT_DRIVER_LINKINPUTS_H
+
+#include "Words.h"
+
+namespace weft::driver {
+
+/// Whether one that \p Line names, by its path or by `-L` and `-l`, holds the bytes \p Mark.
+bool linksObjectWith(std::string_view Mark, const Arguments &Line);
+
+} // namespace weft::driver
+
+#endif
