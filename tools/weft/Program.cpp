@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
-#include <filesystem>
 #include <memory>
 #include <spawn.h>
 #include <sys/resource.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "Signals.h"
+#include "Temporary.h"
 
 namespace weft::tool {
 namespace {
@@ -115,26 +115,6 @@ std::string describeFailure(const std::string &Name, int Status, const Variables
 double secondsOf(const timeval &Time) { return Time.tv_sec + Time.tv_usec / 1e6; }
 
 } // namespace
-
-TemporaryFile::TemporaryFile() : Path(std::filesystem::temp_directory_path() / "weft-XXXXXX") {
-  const int Made = mkstemp(Path.data());
-  if (Made < 0)
-    fail("cannot make the temporary file '" + Path + "'");
-  close(Made);
-}
-
-TemporaryFile::~TemporaryFile() { unlink(Path.c_str()); }
-
-TemporaryFolder::TemporaryFolder()
-    : Path(std::filesystem::absolute(std::filesystem::temp_directory_path() / "weft-XXXXXX")) {
-  if (!mkdtemp(Path.data()))
-    fail("cannot make the temporary folder '" + Path + "'");
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code Ignored;
-  std::filesystem::remove_all(Path, Ignored);
-}
 
 Outcome runProgram(const std::vector<std::string> &Command, const Variables &Changes,
                    const std::string &Input) {

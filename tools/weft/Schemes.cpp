@@ -18,6 +18,7 @@
 #include "Machine.h"
 #include "Program.h"
 #include "Speedup.h"
+#include "Temporary.h"
 
 namespace weft::tool {
 namespace {

@@ -10,6 +10,7 @@
 #include "Program.h"
 #include "Sampler.h"
 #include "Signals.h"
+#include "Temporary.h"
 
 namespace weft::tool::advise {
 namespace {

@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "Installation.h"
 #include "corun/Journal.h"
 
 namespace weft::tool {
@@ -16,14 +17,10 @@ namespace fs = std::filesystem;
 
 constexpr const char *LayersVariable = "OPENCL_LAYERS";
 
-std::string layerPath() {
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / WEFT_LAYER;
-}
-
 /// The first in the list is next to the drivers, so the user's layers see the program's own calls.
 std::string withOwnLayer() {
   const char *Value = std::getenv(LayersVariable);
-  std::string Others = Value ? Value : "", Own = layerPath();
+  std::string Others = Value ? Value : "", Own = installedPath(WEFT_LAYER);
   if ((":" + Others + ":").find(":" + Own + ":") != std::string::npos)
     return Others;
   return Others.empty() ? Own : Own + ":" + Others;
@@ -32,8 +29,8 @@ std::string withOwnLayer() {
 /// Empty if nothing is known against it. No call asks a loader whether it knows layers, but one
 /// that does has the variable's name in it.
 std::string whyLayerCannotLoad() {
-  if (!fs::exists(layerPath()))
-    return "Weft's OpenCL layer, '" + layerPath() + "', is missing";
+  if (const std::string Layer = installedPath(WEFT_LAYER); !fs::exists(Layer))
+    return "Weft's OpenCL layer, '" + Layer + "', is missing";
   void *const Loader = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
   link_map *Loaded = nullptr;
   if (!Loader || dlinfo(Loader, RTLD_DI_LINKMAP, static_cast<void *>(&Loaded)) != 0)

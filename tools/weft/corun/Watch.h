@@ -6,6 +6,7 @@
 
 #include "Profile.h"
 #include "Program.h"
+#include "Temporary.h"
 
 namespace weft::tool {
 
