@@ -14,7 +14,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/alias.1 CONTENT ".so man1/weftcc.1\n
 foreach(name IN ITEMS weftc++ weft-clang weft-clang++)
   install(FILES ${PROJECT_BINARY_DIR}/alias.1 DESTINATION share/man/man1 RENAME ${name}.1)
 endforeach()
-foreach(name IN ITEMS weft weftcc weftc++)
+foreach(name IN ITEMS weft weftcc weftc++ weft-clang weft-clang++)
   install(FILES share/completion.bash DESTINATION share/bash-completion/completions RENAME ${name})
 endforeach()
 
