@@ -7,27 +7,24 @@ and the median prediction count. Memory is that of the program and of `weft advi
 import argparse
 import json
 import math
-import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
-from compare import workload, workloads
 from contender import BenchmarkError, Command, Contender, call, openmp_environment, peak_kibibytes
+from harness import CORES, Parser, driver_for, report_each
 
 TOLERANCE = 0.3
 
 
-def measure(source: Path, options: argparse.Namespace, folder: Path) -> bool:
-    """Prints a line, and returns whether the prediction was within the tolerance."""
-    suffix = "cc" if source.suffix == ".c" else "c++"
+def measure(source: Path, options: argparse.Namespace, folder: Path) -> tuple[str, bool]:
+    """Returns the figures, and whether the prediction was within the tolerance."""
     kinds = {"clang": ["--weft-off"], "weft": [], "profile": ["--weft-profile"]}
     builds = {
         name: Contender(
             name,
-            [options.weft / f"weft{suffix}", *options.flags.split(), "-fopenmp", *flags, source],
+            [driver_for(source, options), *options.flags.split(), "-fopenmp", *flags, source],
             folder,
         )
         for name, flags in kinds.items()
@@ -40,7 +37,7 @@ def measure(source: Path, options: argparse.Namespace, folder: Path) -> bool:
         name: [*(advise if name == "profile" else []), build.program, options.size]
         for name, build in builds.items()
     }
-    environment = openmp_environment(len(os.sched_getaffinity(0)))
+    environment = openmp_environment(CORES)
     seconds = dict.fromkeys(builds, math.inf)
     predictions = []
     for _ in range(options.runs):
@@ -61,37 +58,30 @@ def measure(source: Path, options: argparse.Namespace, folder: Path) -> bool:
     more = program + min(either, tool) - peak_kibibytes(commands["weft"], environment)
     gain, predicted = seconds["clang"] / seconds["weft"], median(predictions)
     errors = [each / gain - 1 for each in predictions]
-    print(
-        f"{source.stem:<10} run {seconds['profile'] / seconds['weft']:.2f}x  "
+    figures = (
+        f"run {seconds['profile'] / seconds['weft']:.2f}x  "
         f"memory {more / 1024:+.0f} MB  "
         f"compile {builds['profile'].compile_seconds / builds['weft'].compile_seconds:.1f}x  |  "
-        f"gain {gain:.2f}x  predicted {predicted:.2f}x  ({min(errors):+.0%} to {max(errors):+.0%})",
-        flush=True,
+        f"gain {gain:.2f}x  predicted {predicted:.2f}x  ({min(errors):+.0%} to {max(errors):+.0%})"
     )
-    return bool(abs(predicted / gain - 1) <= TOLERANCE)
+    return figures, bool(abs(predicted / gain - 1) <= TOLERANCE)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    add = parser.add_argument
-    add("sources", nargs="*", type=workload, default=workloads(), help="names or files (all)")
-    add("--weft", type=Path, required=True, metavar="BIN", help="folder of weft and weftcc")
-    add("--flags", default="-O3 -march=native", help="write --flags=-O2")
-    add("--size", choices=["small", "default", "large"], default="default")
-    add("--runs", type=int, default=5)
+    parser = Parser(__doc__, runs=5)
+    parser.add_sources()
+    parser.add_flags()
+    parser.add_size()
     options = parser.parse_args()
-    if options.runs < 1:
-        parser.error("--runs must be at least 1")
-    near = failed = 0
-    for source in options.sources:
-        try:
-            with tempfile.TemporaryDirectory() as folder:
-                near += measure(source, options, Path(folder))
-        except BenchmarkError as error:
-            print(f"{source.stem:<10} FAILED: {error}", flush=True)
-            failed += 1
+    near = 0
+
+    def report(source: Path, folder: Path) -> str:
+        nonlocal near
+        figures, is_near = measure(source, options, folder)
+        near += is_near
+        return figures
+
+    failed = report_each(options.sources, 10, report)
     print(f"{near} of {len(options.sources)} predictions are within {TOLERANCE:.0%}")
     return int(failed > 0)
 

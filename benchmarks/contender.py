@@ -12,6 +12,7 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 TIMEOUT_SECONDS = 600
+TOLERANCE = 1e-3  # for `approx` lines, where floating point is relaxed
 
 
 class BenchmarkError(Exception):
@@ -93,3 +94,17 @@ class Contender:
             "compile memory": peak_kibibytes(self.build_command, {}),
             "run memory": peak_kibibytes([self.program, size], openmp_environment(threads)),
         }
+
+
+def lines_agree(ours: str, theirs: str) -> bool:
+    left, right = ours.split(), theirs.split()
+    if left[:1] == ["approx"] and left[:-1] == right[:-1]:
+        return math.isclose(float(left[-1]), float(right[-1]), rel_tol=TOLERANCE)
+    return ours == theirs
+
+
+def check_output(ours: Contender, reference: Contender, exactly: bool) -> None:
+    left, right = ours.output.splitlines(), reference.output.splitlines()
+    close = len(left) == len(right) and all(map(lines_agree, left, right))
+    if not (left == right if exactly else close):
+        raise BenchmarkError(f"{ours.name} printed {left}, {reference.name} printed {right}")

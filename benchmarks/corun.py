@@ -8,12 +8,10 @@ ones have learnt; the first is also shown.
 import argparse
 import os
 import sys
-import tempfile
 from pathlib import Path
 
 from contender import BenchmarkError, Contender
-
-WORKLOADS = Path(__file__).resolve().parent / "workloads"
+from harness import WORKLOADS, Parser, report_each
 
 
 def contenders_for(name: str, options: argparse.Namespace, folder: Path) -> dict[str, Contender]:
@@ -30,17 +28,16 @@ def contenders_for(name: str, options: argparse.Namespace, folder: Path) -> dict
     return {key: Contender(name, command, folder, variables=each) for key, each in settings.items()}
 
 
-def measure(name: str, options: argparse.Namespace) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        contenders = contenders_for(name, options, Path(folder))
-        contenders["plain"].build()
-        first = 0.0
-        for _ in range(options.runs):
-            for key, contender in contenders.items():
-                contender.run(options.size, 1)
-                if options.same_bits and contender.output != contenders["plain"].output:
-                    raise BenchmarkError(f"{key} printed {contender.output!r}")
-            first = first or contenders["adaptive"].seconds
+def measure(name: str, options: argparse.Namespace, folder: Path) -> dict[str, float]:
+    contenders = contenders_for(name, options, folder)
+    contenders["plain"].build()
+    first = 0.0
+    for _ in range(options.runs):
+        for key, contender in contenders.items():
+            contender.run(options.size, 1)
+            if options.same_bits and contender.output != contenders["plain"].output:
+                raise BenchmarkError(f"{key} printed {contender.output!r}")
+        first = first or contenders["adaptive"].seconds
     return {key: contender.seconds for key, contender in contenders.items()} | {"first": first}
 
 
@@ -58,26 +55,16 @@ def describe(seconds: dict[str, float]) -> str:
 
 
 def main() -> int:
-    names = sorted(source.stem for source in (WORKLOADS / "opencl").glob("*.c"))
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser(__doc__, runs=5)
+    parser.add_names(sorted(source.stem for source in (WORKLOADS / "opencl").glob("*.c")))
+    parser.add_size()
     add = parser.add_argument
-    add("names", nargs="*", default=names, help=f"some of {', '.join(names)} (all)")
-    add("--weft", type=Path, required=True, metavar="BIN", help="folder of weftcc")
     add("--shares", type=int, nargs="+", default=range(0, 101, 10), metavar="PERCENT")
-    add("--size", choices=["small", "default", "large"], default="default")
-    add("--runs", type=int, default=5)
     add("--same-bits", action="store_true", help="for devices that round alike: compare outputs")
     options = parser.parse_args()
-    if options.runs < 1 or not set(options.names) <= set(names):
-        parser.error(f"--runs must be at least 1, and the workloads are {', '.join(names)}")
-    options.weft = options.weft.resolve()
-    failed = 0
-    for name in options.names:
-        try:
-            print(f"{name:<13}", describe(measure(name, options)), flush=True)
-        except BenchmarkError as error:
-            print(f"{name:<13} FAILED: {error}", flush=True)
-            failed += 1
+    failed = report_each(
+        options.names, 13, lambda name, folder: describe(measure(name, options, folder))
+    )
     return int(failed > 0)
 
 

@@ -6,17 +6,14 @@ interleaved and the shortest counts. The exit status is 1 if a program fails or 
 """
 
 import argparse
-import os
 import sys
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
-from compare import check_output
-from contender import BenchmarkError, Contender
+from contender import Contender, check_output
+from harness import CORES, WORKLOADS, Parser, report_each
 
-WORKLOADS = Path(__file__).resolve().parent / "workloads"
 OPENCL, UNCONSOLIDATED = "the best OpenCL runtime", "--weft-consolidate=off"
 
 
@@ -45,15 +42,14 @@ def contenders_for(source: Path, options: argparse.Namespace, folder: Path) -> l
     return [*peers, Contender("weft", weft, folder)]
 
 
-def measure(source: Path, options: argparse.Namespace) -> list[Contender]:
-    with tempfile.TemporaryDirectory() as folder:
-        contenders = contenders_for(source, options, Path(folder))
+def measure(source: Path, options: argparse.Namespace, folder: Path) -> list[Contender]:
+    contenders = contenders_for(source, options, folder)
+    for contender in contenders:
+        contender.build()
+    for _ in range(options.runs):
         for contender in contenders:
-            contender.build()
-        for _ in range(options.runs):
-            for contender in contenders:
-                contender.run(options.size, len(os.sched_getaffinity(0)))
-            check_output(contenders[-1], contenders[0], exactly=False)
+            contender.run(options.size, CORES)
+        check_output(contenders[-1], contenders[0], exactly=False)
     return contenders
 
 
@@ -65,44 +61,31 @@ def runtime(text: str) -> tuple[str, str]:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    known = [path.stem for path in sorted(WORKLOADS.glob("cuda/*.cu")) if rival_of(path)]
+    parser = Parser(__doc__, runs=5)
+    parser.add_names([path.stem for path in sorted(WORKLOADS.glob("cuda/*.cu")) if rival_of(path)])
+    parser.add_flags()
+    parser.add_size()
     add = parser.add_argument
-    add("names", nargs="*", default=known, help="workloads (all)")
-    add("--weft", type=Path, required=True, metavar="BIN", help="folder of weftc++")
-    add("--flags", default="-O3 -march=native", help="for Weft; write --flags=-O2")
     add("--icd", action="append", type=runtime, metavar="NAME=DIR", help="OpenCL vendors folder")
-    add("--size", choices=["small", "default", "large"], default="default")
-    add("--runs", type=int, default=5)
-    options = parser.parse_args()
-    if unknown := [name for name in options.names if name not in known]:
-        parser.error(f"'{unknown[0]}' is not one of {', '.join(known)}")
-    if options.runs < 1:
-        parser.error("--runs must be at least 1")
-    return options
+    return parser.parse_args()
 
 
 def main() -> int:
     options = parse_options()
     gains: dict[str | None, list[float]] = defaultdict(list)
-    failed = False
-    for name in options.names:
+
+    def report(name: str, folder: Path) -> str:
         source = WORKLOADS / f"cuda/{name}.cu"
-        try:
-            *peers, weft = contenders = measure(source, options)
-        except BenchmarkError as error:
-            print(f"{name:<20} FAILED: {error}", flush=True)
-            failed = True
-            continue
+        *peers, weft = contenders = measure(source, options, folder)
         gain = min(peer.seconds for peer in peers) / weft.seconds
         gains[rival_of(source)].append(gain)
         cells = [f"{each.name} {each.seconds:.4f} s" for each in contenders]
-        print(f"{name:<20}", "  ".join(cells), f"| {gain:.2f}x", flush=True)
+        return f"{'  '.join(cells)} | {gain:.2f}x"
+
+    failed = report_each(options.names, 20, report)
     for rival, ratios in gains.items():
         print(f"speed over {rival}: mean {geometric_mean(ratios):.2f}x, worst {min(ratios):.2f}x")
-    return int(failed)
+    return int(failed > 0)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from harness import Parser, count
+
 SOURCE = Path(__file__).resolve().parent / "launches/launches.c"
 STRATEGIES = ("queue", "proxy", "resident", "auto")
 PEER = "shared queue"
@@ -76,17 +78,13 @@ def print_chart(rates: dict[int, Rates]) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser(__doc__, runs=3)
     add = parser.add_argument
-    add("--weft", type=Path, required=True, metavar="BIN", help="folder of weftcc")
     add("--device", metavar="ID", default="opencl:0", help="as in WEFT_DEVICE")
-    add("--threads", type=int, nargs="+", default=[1, 2, 4, 8, 16, 32])
-    add("--groups", type=int, nargs="+", default=[1, 2, 4], help="of 256 work-items")
+    add("--threads", type=count, nargs="+", default=[1, 2, 4, 8, 16, 32])
+    add("--groups", type=count, nargs="+", default=[1, 2, 4], help="of 256 work-items")
     add("--seconds", type=float, default=0.6, help="for each run")
-    add("--runs", type=int, default=3)
     options = parser.parse_args()
-    if min(options.runs, *options.threads, *options.groups) < 1:
-        parser.error("--runs, --threads and --groups must be at least 1")
     first = options.groups[0]
     shapes = [(threads, groups) for groups in options.groups for threads in options.threads]
     try:

@@ -7,21 +7,18 @@ Each workload starts with an empty cache, which its runs then share.
 
 import argparse
 import math
-import os
 import sys
-import tempfile
 from pathlib import Path
 
-from compare import workload, workloads
 from contender import BenchmarkError, Contender
+from harness import CORES, Parser, count, driver_for, report_each
 
 PLACES = ("scalar", "lanes", "device")
 PATIENCE = 4  # a place that takes this many times the best is stopped and not run again
 
 
 def contenders_for(source: Path, options: argparse.Namespace, folder: Path) -> dict[str, Contender]:
-    compiler = options.weft / ("weftcc" if source.suffix == ".c" else "weftc++")
-    plain = [compiler, *options.flags.split(), "-fopenmp", source]
+    plain = [driver_for(source, options), *options.flags.split(), "-fopenmp", source]
     offload = [*plain, "--weft-offload"]
     settings: dict[str, dict[str, str]] = {"offload": {}}
     if options.device:
@@ -34,21 +31,20 @@ def contenders_for(source: Path, options: argparse.Namespace, folder: Path) -> d
     return contenders
 
 
-def measure(source: Path, options: argparse.Namespace) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        contenders = contenders_for(source, options, Path(folder))
-        for contender in contenders.values():
-            contender.build()
-        plain = contenders["plain"]
-        running = dict(contenders)
-        for _ in range(options.runs):
-            for name, contender in list(running.items()):
-                # A first run on a device also builds its kernels.
-                limit = PATIENCE * plain.seconds + options.build_seconds if name in PLACES else None
-                if not contender.run(options.size, options.threads, limit):
-                    del running[name]
-                elif contender.output != plain.output:
-                    raise BenchmarkError(f"{name} printed {contender.output!r}")
+def measure(source: Path, options: argparse.Namespace, folder: Path) -> dict[str, float]:
+    contenders = contenders_for(source, options, folder)
+    for contender in contenders.values():
+        contender.build()
+    plain = contenders["plain"]
+    running = dict(contenders)
+    for _ in range(options.runs):
+        for name, contender in list(running.items()):
+            # A first run on a device also builds its kernels.
+            limit = PATIENCE * plain.seconds + options.build_seconds if name in PLACES else None
+            if not contender.run(options.size, options.threads, limit):
+                del running[name]
+            elif contender.output != plain.output:
+                raise BenchmarkError(f"{name} printed {contender.output!r}")
     return {name: contender.seconds for name, contender in contenders.items()}
 
 
@@ -65,27 +61,18 @@ def describe(seconds: dict[str, float]) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = Parser(__doc__, runs=5)
+    parser.add_sources()
+    parser.add_flags()
+    parser.add_size()
     add = parser.add_argument
-    add("sources", nargs="*", type=workload, default=workloads(), help="names or files (all)")
-    add("--weft", type=Path, required=True, metavar="BIN", help="folder of weftcc and weftc++")
     add("--device", metavar="ID", help="as in WEFT_DEVICE")
-    add("--flags", default="-O3 -march=native", help="write --flags=-O2")
-    add("--size", choices=["small", "default", "large"], default="default")
-    add("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    add("--runs", type=int, default=5)
+    add("--threads", type=count, default=CORES)
     add("--build-seconds", type=float, default=3, help="the time allowed for building kernels")
     options = parser.parse_args()
-    if options.runs < 1 or options.threads < 1:
-        parser.error("--runs and --threads must be at least 1")
-    options.weft = options.weft.resolve()
-    failed = 0
-    for source in options.sources:
-        try:
-            print(f"{source.stem:<10}", describe(measure(source, options)), flush=True)
-        except BenchmarkError as error:
-            print(f"{source.stem:<10} FAILED: {error}", flush=True)
-            failed += 1
+    failed = report_each(
+        options.sources, 10, lambda source, folder: describe(measure(source, options, folder))
+    )
     return int(failed > 0)
 
 

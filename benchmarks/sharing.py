@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from compare import workload
 from contender import BenchmarkError, Contender
+from harness import Parser, count, driver_for
 
 SHARES = tuple(str(percent) for percent in range(0, 101, 10))
 # The others launch loops that are too short to share.
@@ -22,7 +22,7 @@ HOPELESS = 1.2
 
 
 def contenders_for(source: Path, options: argparse.Namespace, folder: Path) -> dict[str, Contender]:
-    compiler = options.weft / ("weftcc" if source.suffix == ".c" else "weftc++")
+    compiler = driver_for(source, options)
     command = [compiler, *options.flags.split(), "-fopenmp", "--weft-offload", source]
     settings = {share: {"WEFT_SHARE": share} for share in SHARES}
     settings |= {
@@ -76,19 +76,13 @@ def row(name: str, seconds: dict[str, float]) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("sources", nargs="*", type=workload, default=list(map(workload, LONG_LOOPS)))
-    add("--weft", type=Path, required=True, metavar="BIN", help="folder of weftcc and weftc++")
-    add("--device", metavar="ID", default="opencl:0", help="as in WEFT_DEVICE")
-    add("--flags", default="-O3 -march=native", help="write --flags=-O2")
-    add("--size", choices=["small", "default", "large"], default="default")
-    add("--threads", type=int, default=1)
-    add("--runs", type=int, default=3)
+    parser = Parser(__doc__, runs=3)
+    parser.add_sources(LONG_LOOPS)
+    parser.add_flags()
+    parser.add_size()
+    parser.add_argument("--device", metavar="ID", default="opencl:0", help="as in WEFT_DEVICE")
+    parser.add_argument("--threads", type=count, default=1)
     options = parser.parse_args()
-    if options.runs < 1 or options.threads < 1:
-        parser.error("--runs and --threads must be at least 1")
-    options.weft = options.weft.resolve()
     print(
         "| Workload | Best share of lanes | Device over lanes | Adaptive over the best share"
         " | Over the sum of both | Over the faster alone | Tuned device over untuned |"

@@ -8,7 +8,6 @@ preparing the tree, sorting and trials; nobody's include building the tree.
 import argparse
 import itertools
 import math
-import os
 import re
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from contender import BenchmarkError, Command, call, openmp_environment, peak_kibibytes
+from harness import CORES, Parser
 
 ROOT = Path(__file__).resolve().parent.parent
 STACKS = ["dynamicRopes", "greedyRopes"]
@@ -33,7 +33,7 @@ VARIANTS = {
     "descendants": FOLDS,
 }
 SEARCHES = {"radius_count", "nearest"}
-ENVIRONMENT = openmp_environment(len(os.sched_getaffinity(0)))
+ENVIRONMENT = openmp_environment(CORES)
 
 Times = dict[str, float]
 
@@ -104,20 +104,14 @@ def growth(name: str, program: Path, runs: int) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = Parser(__doc__, runs=3)
+    parser.add_names(list(VARIANTS))
+    parser.add_flags()
+    parser.add_size("tiny")
     add = parser.add_argument
-    add("names", nargs="*", default=list(VARIANTS), help=f"of {', '.join(VARIANTS)} (all)")
-    add("--weft", type=Path, required=True, metavar="BIN", help="folder of weftc++")
     add("--gcc", default="g++")
-    add("--flags", default="-O3 -march=native", help="write --flags=-O2")
-    add("--size", choices=["tiny", "small", "default", "large"], default="default")
-    add("--runs", type=int, default=3)
     add("--growth", action="store_true", help="only time and memory at ten times the size")
     options = parser.parse_args()
-    if options.runs < 1 or not set(options.names) <= set(VARIANTS):
-        parser.error(f"--runs must be at least 1, and the names among {', '.join(VARIANTS)}")
     ratios = []
     for name in options.names:
         with tempfile.TemporaryDirectory() as folder:
