@@ -63,7 +63,4 @@ export CUDA_VISIBLE_DEVICES=${visible[ordinal]:-$ordinal}
 printf '%34s%-7s' '' size
 printf '%11s' 'naive, ms' "${levels[@]:1}" flat naive/grid flat/grid
 echo
-for number in "${!folders[@]}"; do
-  share=$(($(seconds_left) / (${#folders[@]} - number) / 4))
-  check_nested "${folders[number]}" $((share > 0 ? share : 1))
-done
+share_time_among check_nested 4 "${folders[@]}"

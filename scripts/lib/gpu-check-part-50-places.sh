@@ -44,7 +44,4 @@ printf '%24s%-7s' '' size
 printf '%8s' Clang lanes device auto
 echo
 mapfile -t folders < <(programs workload)
-for number in "${!folders[@]}"; do
-  share=$(($(seconds_left) / (${#folders[@]} - number) / 3))
-  time_places "${folders[number]}" $((share > 0 ? share : 1))
-done
+share_time_among time_places 3 "${folders[@]}"

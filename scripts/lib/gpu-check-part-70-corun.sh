@@ -42,7 +42,4 @@ printf '%27s%-7s' '' size
 printf '%8s' share co-run choice overlap
 echo
 mapfile -t folders < <(programs workload)
-for number in "${!folders[@]}"; do
-  share=$(($(seconds_left) / (${#folders[@]} - number) / 3))
-  sweep_workload "${folders[number]}" $((share > 0 ? share : 1))
-done
+share_time_among sweep_workload 3 "${folders[@]}"

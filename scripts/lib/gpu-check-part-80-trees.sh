@@ -50,7 +50,4 @@ mapfile -t folders < <(programs tree)
 printf '%27s%-7s' '' size
 printf '%14s' 'plain, ms' "${ways[@]:1}"
 echo
-for number in "${!folders[@]}"; do
-  share=$(($(seconds_left) / (${#folders[@]} - number) / 4))
-  check_tree "${folders[number]}" $((share > 0 ? share : 1))
-done
+share_time_among check_tree 4 "${folders[@]}"

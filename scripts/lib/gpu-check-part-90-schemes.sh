@@ -34,6 +34,4 @@ printf '%27s%-7s' '' size
 printf '%8s' serial threads inner nested S_MIMD S_SIMD f_SIMD bound actual CPU device
 echo
 mapfile -t folders < <(programs workload)
-for number in "${!folders[@]}"; do
-  time_schemes "${folders[number]}" $(($(seconds_left) / (${#folders[@]} - number)))
-done
+share_time_among time_schemes 1 "${folders[@]}"

@@ -56,6 +56,18 @@ within() {
   timeout --kill-after=5 "$limit" "${@:2}" </dev/null
 }
 
+# Calls function $1 with each of the programs from $3 on, and the seconds for one of its $2 steps.
+# The programs still to come share the time left equally.
+share_time_among() {
+  local action=$1 steps=$2 allowed
+  shift 2
+  while (($# > 0)); do
+    allowed=$(($(seconds_left) / $# / steps))
+    "$action" "$1" $((allowed > 0 ? allowed : 1))
+    shift
+  done
+}
+
 # Calls function $1 with program $2, a size and $3 seconds: $size, and then small if the time ran
 # out. Starts $row with the program's name and the size.
 at_size_that_fits() {
