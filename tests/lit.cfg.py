@@ -67,9 +67,15 @@ if PTXAS:
     config.substitutions.append(("%ptxas", command(PTXAS)))
     config.substitutions.append(("%cuda-include", command(Path(PTXAS).parents[1] / "include")))
 
+# Oclgrind takes minutes for some whole programs, so it waits for the long mode.
+PLACES = ["pocl", "pocl-copy", "pocl-proxy", "pocl-resident", "pocl-corun", "cuda", "cuda-corun"]
+if "long" in lit_config.params:
+    PLACES += ["oclgrind", "cuda-proxy", "cuda-resident"]
+
 # A name comes before any name that is a prefix of it.
 config.substitutions += [
     ("%same-as-clang", command(*SAME_AS_CLANG)),
+    ("%in-each-place", command(*(f"--offload={place}" for place in PLACES))),
     ("%weftcxx", command(BUILD / "bin/weftc++")),
     ("%weftcc", command(BUILD / "bin/weftcc")),
     ("%weft", command(BUILD / "bin/weft")),
@@ -85,3 +91,11 @@ config.substitutions += [
     ("%build", command(BUILD)),
     ("%root", command(ROOT)),
 ]
+
+# A suite of workloads names itself, their folder and the commands for each, and loads this file.
+if hasattr(config, "workloads"):
+    name, folder, commands = config.workloads
+    config.name = f"Weft-{name}"
+    config.test_source_root = str(ROOT / "benchmarks/workloads" / folder)
+    config.test_exec_root += f"/{name.lower()}"
+    config.test_format = ShTest(execute_external=True, preamble_commands=commands)
