@@ -27,6 +27,11 @@ have_package() {
     openmpi-bin) mpirun --version | grep 'Open MPI' ;;
     ninja-build) command -v ninja ;;
     qemu-user) command -v qemu-x86_64 ;;
+    g++-aarch64-linux-gnu) command -v aarch64-linux-gnu-g++ ;;
+    libtool) command -v libtoolize ;;
+    dpkg-dev) command -v dpkg-shlibdeps ;;
+    man-db) command -v man ;;
+    libnanoflann-dev) clang-22 -E -include nanoflann.hpp -x c++ /dev/null ;;
     python3-venv) python3 -c 'import ensurepip' ;;
     *) type -P "$1" ;;
   esac >/dev/null 2>&1
@@ -55,3 +60,19 @@ require_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
+
+# Puts AArch64's libomp.so in a folder, on Debian 12. Debian has no cross package of it, so apt gets
+# lists of its own for arm64: that needs no root, and adds no architecture to the system.
+unpack_aarch64_libomp() (
+  local folder=$1 scratch apt
+  [[ ! -e $folder/libomp.so ]] || return 0
+  is_debian_12 && scratch=$(mktemp -d) || return
+  trap 'rm -rf "$scratch"' EXIT
+  apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State::Lists="$scratch/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$scratch")
+  # Run as root, apt downloads as a user of its own.
+  ((EUID != 0)) || chown _apt "$scratch"
+  mkdir -p "$scratch/lists/partial" "$folder" && cd "$scratch" &&
+    "${apt[@]}" update && "${apt[@]}" download libomp5-19 && dpkg-deb --extract ./*.deb files &&
+    cp files/usr/lib/llvm-19/lib/libomp.so.5 "$folder" && ln -sf libomp.so.5 "$folder/libomp.so"
+)
