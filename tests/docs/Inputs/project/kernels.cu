@@ -1,0 +1,6 @@
+__global__ void nothing() {}
+
+extern "C" float force(float x) {
+  nothing<<<1, 1>>>();
+  return x;
+}

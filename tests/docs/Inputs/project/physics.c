@@ -1,0 +1,1 @@
+float force(float x) { return x > 1 ? 1 / (x * x) : x; }
