@@ -58,7 +58,7 @@ require_packages() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand" >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+    apt-get install -qq --yes --no-remove --no-install-recommends "${missing[@]}" >&2
 }
 
 # Puts AArch64's libomp.so in a folder, on Debian 12. Debian has no cross package of it, so apt gets
