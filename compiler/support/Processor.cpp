@@ -23,10 +23,18 @@ bool hasX86Feature(const Function &F, StringRef Name) {
   const Target *BackEnd = Machine.isX86() ? TargetRegistry::lookupTarget(Machine, Error) : nullptr;
   if (!BackEnd)
     return false;
-  const std::unique_ptr<MCSubtargetInfo> Processor(
-      BackEnd->createMCSubtargetInfo(Machine, F.getFnAttribute("target-cpu").getValueAsString(),
-                                     F.getFnAttribute(Features).getValueAsString()));
-  return Processor->checkFeatures(("+" + Name).str());
+  const StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
+  const StringRef Given = F.getFnAttribute(Features).getValueAsString();
+  // Each answer takes LLVM milliseconds. ThinLTO asks from several threads.
+  thread_local StringMap<bool> Answers;
+  const auto [Entry, IsNew] =
+      Answers.try_emplace((Name + " " + Machine.str() + " " + Cpu + " " + Given).str());
+  if (IsNew) {
+    const std::unique_ptr<MCSubtargetInfo> Processor(
+        BackEnd->createMCSubtargetInfo(Machine, Cpu, Given));
+    Entry->second = Processor->checkFeatures(("+" + Name).str());
+  }
+  return Entry->second;
 }
 
 bool mayAimAtAvx2(const Function &F) {
