@@ -61,8 +61,10 @@ std::optional<ClangForecast> forecastClangVectorizer(Loop &L, FunctionAnalysisMa
   SmallVector<const SCEVPredicate *> Assumptions;
   if (isa<SCEVCouldNotCompute>(SE.getPredicatedBackedgeTakenCount(&L, Assumptions)) ||
       !all_of(L.getHeader()->phis(),
-              [&](PHINode &Phi) { return handlesPhi(Phi, L, SE, Dominators); }) ||
-      !Analyses.getResult<LoopAccessAnalysis>(F).getInfo(L).canVectorizeMemory())
+              [&](PHINode &Phi) { return handlesPhi(Phi, L, SE, Dominators); }))
+    return std::nullopt;
+  const LoopAccessInfo &Memory = Analyses.getResult<LoopAccessAnalysis>(F).getInfo(L);
+  if (!Memory.canVectorizeMemory() || Memory.hasLoadStoreDependenceInvolvingLoopInvariantAddress())
     return std::nullopt;
   constexpr double Efficiency = 0.7;
   const double Lanes =

@@ -30,6 +30,9 @@ std::optional<Dependence> Dependences::relate(const Reference &A, const Referenc
     return std::nullopt;
   if (A.IsPrivate || B.IsPrivate)
     return &A == &B ? std::nullopt : std::optional(Dep);
+  if (D.IsScouted)
+    return Draft::isUnchanging(*A.I) || Draft::isUnchanging(*B.I) ? std::nullopt
+                                                                  : std::optional(Dep);
   // The lanes of one store or fill take effect in iteration order.
   if (How == Pace::Lockstep && &A == &B && !A.IsNested && isa<StoreInst, MemSetInst>(A.I)) {
     Dep.Within = false;

@@ -8,7 +8,7 @@
 
 namespace weft::consolidate {
 
-/// Whose requests take turns. The numbers are those of weft/consolidate.h.
+/// Whose requests take turns. The numbers are those of weft/consolidate/records.h.
 enum class Queue : uint8_t { None, OfThread, OfBlock, Tail };
 
 struct Gathering {

@@ -34,14 +34,6 @@ bool isCheap(const Instruction &I) {
          isa<BinaryOperator, GetElementPtrInst, CastInst, ICmpInst, SelectInst, MinMaxIntrinsic>(I);
 }
 
-/// Lanes move only whole bytes, in powers of two.
-Type *storedType(Type *Ty) {
-  return Ty->isIntegerTy()
-             ? Type::getIntNTy(Ty->getContext(),
-                               std::max<uint64_t>(8, PowerOf2Ceil(Ty->getIntegerBitWidth())))
-             : Ty;
-}
-
 class ValueKeeper {
 public:
   ValueKeeper(Function &F, const Barriers &Found, Storage &Memory)

@@ -7,7 +7,8 @@
 namespace weft {
 namespace {
 
-constexpr StringLiteral NeverRunsTag = "weft.never.runs", UsualExitTag = "weft.usual.exit";
+constexpr StringLiteral NeverRunsTag = "weft.never.runs", IncreasedTag = "weft.increased",
+                        UsualExitTag = "weft.usual.exit";
 
 /// What a loop takes from the code around it. Address arithmetic is copied rather than passed, so
 /// that the draft still knows how its inputs are related.
@@ -17,7 +18,7 @@ struct Surroundings {
       if (Path && Path->Cut.contains(Block))
         continue;
       for (Instruction &I : *Block)
-        if (Path && isa<PHINode>(I) && Block == L.getHeader()) {
+        if (Path && !Path->IsScouted && isa<PHINode>(I) && Block == L.getHeader()) {
           Inputs.push_back(&I);
           add(cast<PHINode>(I).getIncomingValueForBlock(L.getLoopLatch()), 0);
         } else {
@@ -87,6 +88,9 @@ std::unique_ptr<Draft> Draft::of(Loop &Source, FunctionAnalysisManager &Analyses
   D->Inputs = Around.Inputs;
   D->Path = Path;
   D->copy(Around.Copied);
+  D->IsScouted = Path && Path->IsScouted;
+  if (D->IsScouted)
+    D->Path.reset();
   return D;
 }
 
@@ -276,6 +280,13 @@ void Draft::holdInRegister(LoadInst &Initial, Value *Current, Value *IsSet) {
   Longer->setAttributes(State->getAttributes());
   std::exchange(State, Longer)->eraseFromParent();
 }
+
+void Draft::holdIncrease(LoadInst &Initial, Value *Current) {
+  Initial.setMetadata(IncreasedTag, MDNode::get(Initial.getContext(), {}));
+  holdInRegister(Initial, Current, Current);
+}
+
+bool Draft::isIncreased(const Instruction &I) { return I.hasMetadata(IncreasedTag); }
 
 bool Draft::isUnchanging(const Instruction &I) { return I.hasMetadata(UnchangingTag); }
 

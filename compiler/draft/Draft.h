@@ -29,8 +29,9 @@ struct Site {
 class Draft : public Scratch {
 public:
   /// Copies `Source`, which must be in simplified and LCSSA form and end blocks in branches only.
-  /// With a `Path`, only that is copied, and the draft can start from any state: each of the loop's
-  /// variables is then among its inputs, standing for the value that it starts with.
+  /// With a `Path`, only that is copied. Unless it is scouted, the draft can start from any state:
+  /// each of the loop's variables is then among its inputs, standing for the value that it starts
+  /// with.
   static std::unique_ptr<Draft> of(Loop &Source, FunctionAnalysisManager &Analyses,
                                    const std::optional<Trace> &Path = std::nullopt);
 
@@ -77,6 +78,9 @@ public:
   /// start of an iteration. Nothing else may touch that memory, and the call site writes it back.
   /// If `IsSet` is given, the memory need not exist while that is zero, and `Initial` never runs.
   void holdInRegister(LoadInst &Initial, Value *Current, Value *IsSet = nullptr);
+  /// The same for an integer that the loop only adds to. The register starts at zero instead.
+  void holdIncrease(LoadInst &Initial, Value *Current);
+  static bool isIncreased(const Instruction &I);
   static bool neverRuns(const Instruction &I);
 
   /// Whether the original certainly computes the same `Pointer` as the guard, if it gets there.
@@ -102,6 +106,10 @@ public:
   /// of a pair do not meet in one iteration, or do not meet at all.
   using AccessPair = std::pair<WeakVH, WeakVH>;
   SmallVector<AccessPair, 0> Swapped, Disjoint;
+  /// Whether a scout is to show that the iterations are independent; see Scouting.h.
+  bool IsScouted = false;
+  /// If so: the step of its first store that moves by a number of bytes unknown until then.
+  WeakTrackingVH RecordSize;
   /// Whether the loop has no bound of its own, so that Count is only where the draft hands over.
   bool IsEndless = false;
 

@@ -19,6 +19,8 @@ struct Trace {
   int64_t Step = 0;
   /// Whether the loop looks like a search, which may well end in its first iterations.
   bool MayEndSoon = false;
+  /// Whether a scout finds out ahead that no iteration strays; see Scouting.h.
+  bool IsScouted = false;
 };
 
 } // namespace weft

@@ -1,7 +1,7 @@
 #include "lanes/Emitter.h"
 #include "lanes/MathCalls.h"
+#include "lanes/SimdCalls.h"
 #include "lanes/Vectorize.h"
-#include "simd/SimdCalls.h"
 #include "support/LoopHints.h"
 #include "support/Repeat.h"
 #include "support/Variables.h"

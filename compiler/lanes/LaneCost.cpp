@@ -10,8 +10,8 @@
 #include "lanes/MathCalls.h"
 
 #include "lanes/Collectives.h"
+#include "lanes/SimdCalls.h"
 #include "plan/Plan.h"
-#include "simd/SimdCalls.h"
 
 #include <cmath>
 
@@ -169,6 +169,10 @@ private:
     case AccessGroup::Kind::Records:
       return records(G, IsMasked);
     case AccessGroup::Kind::Rows:
+      // Such records are small more often than not.
+      if (!IsMasked && G.Members.size() == 1 && readsSpacedRecords(*G.Place, Lanes) &&
+          Target.RegisterBits >= 256)
+        return rows(G, false) / 2;
       return rows(G, IsMasked);
     case AccessGroup::Kind::Table:
       return lookupCost(*G.InTable, G.ElementBytes, Width); // NOLINT(*-optional-access)

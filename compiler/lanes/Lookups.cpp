@@ -107,6 +107,34 @@ Value *pickFromTable(IRBuilder<> &Builder, const Lookup &L, const LoadInst &Load
   return reinterpret(Builder, pick(Builder, L.Permute, Registers, Indices), Load.getType());
 }
 
+/// The registers may take in more than exists, but only from a page that some lane really reads.
+Value *isInOnePage(IRBuilder<> &Builder, Value *Table, uint64_t Bytes) {
+  return Builder.CreateICmpULE(
+      Builder.CreateAnd(Builder.CreatePtrToInt(Table, Builder.getInt64Ty()), PageBytes - 1),
+      Builder.getInt64(PageBytes - Bytes));
+}
+
+Value *pickUnless(Emitter &E, Value *Misses, function_ref<Value *()> Pick,
+                  function_ref<Value *()> Gather) {
+  IRBuilder<> &Builder = E.Builder;
+  BasicBlock *Far = newBlock(Builder, "gather"), *Near = newBlock(Builder, "permute"),
+             *Done = newBlock(Builder, "looked.up");
+  Builder.CreateCondBr(Misses, Far, Near,
+                       MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
+  E.enter(Near);
+  Value *Picked = Pick();
+  Builder.CreateBr(Done);
+  E.enter(Far);
+  Value *Gathered = Gather();
+  Far = Builder.GetInsertBlock();
+  Builder.CreateBr(Done);
+  E.enter(Done);
+  PHINode *Result = Builder.CreatePHI(Picked->getType(), 2);
+  Result->addIncoming(Picked, Near);
+  Result->addIncoming(Gathered, Far);
+  return Result;
+}
+
 /// Null if the machine has none.
 const Permutation *permutationFor(uint64_t ElementBytes, uint64_t TableBytes, const Function &F,
                                   const Machine &Target) {
@@ -194,10 +222,7 @@ Value *emitLookup(Emitter &E, const Lookup &L, const LoadInst &Load, Value *Mask
   const uint64_t Bytes = uint64_t{L.Registers} * L.RegisterBytes;
   Value *Table = Builder.CreateFreeze(E.held(L.Table));
   Value *Indices = Builder.CreateFreeze(E.vector(L.Index));
-  // The registers may take in more than exists, but only from a page that some lane really reads.
-  Value *IsInOnePage = Builder.CreateICmpULE(
-      Builder.CreateAnd(Builder.CreatePtrToInt(Table, Builder.getInt64Ty()), PageBytes - 1),
-      Builder.getInt64(PageBytes - Bytes));
+  Value *IsInOnePage = isInOnePage(Builder, Table, Bytes);
   Type *Counter = L.Index->getType();
   Value *Limit = Builder.CreateSelect(IsInOnePage, ConstantInt::get(Counter, Bytes / bytesOf(Load)),
                                       ConstantInt::get(Counter, 0));
@@ -206,23 +231,51 @@ Value *emitLookup(Emitter &E, const Lookup &L, const LoadInst &Load, Value *Mask
                                 : Builder.CreateOr(anyOn(Builder, Builder.CreateAnd(Mask, Beyond)),
                                                    Builder.CreateNot(anyOn(Builder, Mask)));
 
-  BasicBlock *Far = newBlock(Builder, "gather");
-  BasicBlock *Near = newBlock(Builder, "permute");
-  BasicBlock *Done = newBlock(Builder, "looked.up");
-  Builder.CreateCondBr(Misses, Far, Near,
-                       MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
-  E.enter(Near);
-  Value *Picked = pickFromTable(Builder, L, Load, Table, Indices);
-  Builder.CreateBr(Done);
-  E.enter(Far);
-  Value *Gathered = Gather();
-  Far = Builder.GetInsertBlock();
-  Builder.CreateBr(Done);
-  E.enter(Done);
-  PHINode *Result = Builder.CreatePHI(Picked->getType(), 2);
-  Result->addIncoming(Picked, Near);
-  Result->addIncoming(Gathered, Far);
-  return Result;
+  return pickUnless(
+      E, Misses, [&] { return pickFromTable(Builder, L, Load, Table, Indices); }, Gather);
+}
+
+bool readsSpacedRecords(const Instruction &Load, const Spmd &Lanes) {
+  Value *Base = nullptr, *Number = nullptr, *Size = nullptr;
+  return match(&Load, m_Load(m_PtrAdd(m_Value(Base), m_Mul(m_Value(Number), m_Value(Size))))) &&
+         Lanes.Loops.getLoopFor(Load.getParent()) && Number->getType()->isIntegerTy(64) &&
+         Lanes.Values.of(Base).isUniform() && Lanes.Values.of(Number) == Shape::strided(1) &&
+         Lanes.Values.of(Size).isUniform() && !isa<Constant>(Size);
+}
+
+Value *emitSpacedLoad(Emitter &E, LoadInst &Load, function_ref<Value *()> ByLane) {
+  constexpr uint64_t MaxElements = MaxRegisters;
+  const uint64_t Bytes = bytesOf(Load);
+  const Permutation *Fit = permutationFor(Bytes, Bytes, E.Lanes.function(), E.Lanes.Target);
+  if (!Fit || Load.getType()->getPrimitiveSizeInBits() != 8 * Bytes)
+    return ByLane();
+  IRBuilder<> &Builder = E.Builder;
+  const unsigned Part =
+      std::min<uint64_t>({E.Width, Fit->RegisterBytes / Bytes, MaxEntries / MaxElements});
+  const Lookup L{nullptr, nullptr, Fit->Instruction, Fit->RegisterBytes,
+                 static_cast<unsigned>(divideCeil(Part * MaxElements * Bytes, Fit->RegisterBytes))};
+  auto *Address = cast<User>(Load.getPointerOperand());
+  Value *First = E.inLane(Address, 0);
+  Value *Size = E.held(cast<User>(Address->getOperand(1))->getOperand(1));
+  Value *Elements = Builder.CreateUDiv(Size, Builder.getInt64(Bytes));
+  Value *IsSmall =
+      Builder.CreateAnd(Builder.CreateICmpULE(Size, Builder.getInt64(MaxElements * Bytes)),
+                        Builder.CreateIsNull(Builder.CreateURem(Size, Builder.getInt64(Bytes))));
+  const uint64_t Span = uint64_t{E.Width / Part} * L.Registers * L.RegisterBytes;
+  Value *Misses = Builder.CreateNot(Builder.CreateAnd(IsSmall, isInOnePage(Builder, First, Span)));
+  auto Pick = [&] {
+    Type *Counter = Builder.getIntNTy(8 * Bytes);
+    Value *Indices =
+        Builder.CreateMul(Builder.CreateStepVector(widen(Counter, Part)),
+                          splat(Builder, Builder.CreateTrunc(Elements, Counter), Part));
+    SmallVector<Value *> Parts;
+    for (unsigned Lane = 0; Lane < E.Width; Lane += Part)
+      Parts.push_back(pickFromTable(
+          Builder, L, Load,
+          Builder.CreatePtrAdd(First, Builder.CreateMul(Size, Builder.getInt64(Lane))), Indices));
+    return Parts.size() == 1 ? Parts.front() : concatenateVectors(Builder, Parts);
+  };
+  return pickUnless(E, Misses, Pick, ByLane);
 }
 
 std::string describeLookups(const Spmd &Lanes) {

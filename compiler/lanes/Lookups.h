@@ -35,6 +35,13 @@ double lookupCost(const Lookup &L, unsigned ElementBytes, unsigned Width);
 Value *emitLookup(Emitter &E, const Lookup &L, const LoadInst &Load, Value *Mask,
                   function_ref<Value *()> Gather);
 
+/// Whether `Load`, in an inner loop, reads one member of records whose size is known only at run
+/// time.
+bool readsSpacedRecords(const Instruction &Load, const Spmd &Lanes);
+
+/// Such a load for all lanes. Records of up to four elements are a table; else `ByLane` emits it.
+Value *emitSpacedLoad(Emitter &E, LoadInst &Load, function_ref<Value *()> ByLane);
+
 /// The lanes of `Source` that `Indices` name. Both are integers of one size. Indices that turn out
 /// to be constants make this a plain shuffle.
 Value *permuteLanes(Emitter &E, Value *Source, Value *Indices);

@@ -381,11 +381,20 @@ private:
   }
 
   void rows() {
+    if (G.Members.size() == 1 && isAllOn(Mask) && readsSpacedRecords(*G.Place, E.Lanes))
+      return E.define(*G.Place, emitSpacedLoad(E, cast<LoadInst>(*G.Place), [&] {
+        rowsByLane();
+        return E.held(G.Place);
+      }));
     if (G.Members.size() == 1 && !G.isStore() && E.shapeOf(Pointer).isVarying() &&
         E.Lanes.Target.gathers(Element))
       return loaded(G.Members.front(), tagged(Builder.CreateMaskedGather(
                                            widen(Element, Width), E.vector(Pointer), Alignment,
                                            Mask, Constant::getNullValue(widen(Element, Width)))));
+    rowsByLane();
+  }
+
+  void rowsByLane() {
     for (size_t First = 0; First < G.Members.size(); First += Width)
       moveByLane(ArrayRef(G.Members).drop_front(First).take_front(Width), [&](unsigned Lane) {
         return offsetBy(E.inLane(Pointer, Lane), static_cast<int64_t>(First) - placedField());

@@ -84,20 +84,38 @@ public:
     return Total / static_cast<double>(Counts.size());
   }
 
+  /// What a schedule is charged for its code. Accesses that lanes make one by one are written out
+  /// for
+  /// each lane, and twice as long under a mask. The more work an iteration has, the more code it
+  /// may take.
+  [[nodiscard]] double bulk(unsigned Width, unsigned TailWidth) const {
+    constexpr double FreeMoves = 64, MovesThatDouble = 400;
+    const auto ByLane = count_if(S.Parallel->Groups, [](const auto &Entry) {
+      return Entry.second.How == AccessGroup::Kind::Rows;
+    });
+    const double Moves =
+        static_cast<double>(ByLane) * (Width + (2 * (TailWidth == BackStep ? 0 : TailWidth)));
+    return 1 + (std::max(Moves - FreeMoves, 0.0) / (MovesThatDouble + (4 * Loop.Original)));
+  }
+
+  double charged(unsigned Width, unsigned TailWidth) {
+    return expected(Width, TailWidth) * bulk(Width, TailWidth);
+  }
+
   void consider(unsigned Width, unsigned Narrowest, bool NeedsTail) {
     // More code has to earn its place.
     constexpr double Margin = 0.96;
     unsigned BestTail = NeedsTail ? std::min(Width, Narrowest) : 0;
     for (unsigned Tail = std::min(Width, Narrowest); Tail <= Width; Tail *= 2)
-      if (expected(Width, Tail) < Margin * expected(Width, BestTail))
+      if (charged(Width, Tail) < Margin * charged(Width, BestTail))
         BestTail = Tail;
-    if (MayStepBack && (NeedsTail || expected(Width, BackStep) < expected(Width, BestTail)))
+    if (MayStepBack && (NeedsTail || charged(Width, BackStep) < charged(Width, BestTail)))
       BestTail = BackStep;
-    const double Cost = expected(Width, BestTail);
-    if (S.Width == 0 || Cost < Margin * Margin * S.Cost) {
+    if (S.Width == 0 || charged(Width, BestTail) < Margin * Margin * S.Cost * S.Bulk) {
       S.Width = Width;
       S.TailWidth = BestTail;
-      S.Cost = Cost;
+      S.Cost = expected(Width, BestTail);
+      S.Bulk = bulk(Width, BestTail);
     }
   }
 

@@ -24,7 +24,9 @@ struct Schedule {
   bool WalksRows = false;
   /// The expected cycles for one iteration.
   double Cost = 0;
-  /// The same if the loop, unless its trip count is known, is often a short one.
+  /// By how much the plan must gain more for the size of its code.
+  double Bulk = 1;
+  /// The cycles if the loop, unless its trip count is known, is often a short one.
   double CostIfShort = 0;
   /// What a plan for a loop around this one has to beat; inner loops are often short.
   double CostIfInner = 0;

@@ -2,7 +2,6 @@
 
 #include "lanes/Polish.h"
 #include "offload/Partials.h"
-#include "select/Install.h"
 #include "support/LoopHints.h"
 #include "support/Processor.h"
 #include "support/Repeat.h"
@@ -60,15 +59,6 @@ CallInst *emitLoop(const Offload &O, Function &Kernel, Function &F) {
   return Call;
 }
 
-bool putOnLanes(const Scratch &Code, const Options &Choices) {
-  Function &F = Code.function();
-  std::optional<DraftsAimAtAvx2> Aim;
-  if (mayAimAtAvx2(F))
-    Aim.emplace(F);
-  std::vector<LoopPlans> Plans = selectPlansQuietly(F, Choices, Code.analyses());
-  return installOnLanes(Plans).empty();
-}
-
 } // namespace
 
 std::unique_ptr<Scratch> copyOf(const Kernel &K) {
@@ -84,7 +74,7 @@ std::unique_ptr<Scratch> copyOf(const Kernel &K) {
 }
 
 std::unique_ptr<Scratch> makeHostPart(const Offload &O, const Scratch &Uncollapsed,
-                                      const Options &Choices) {
+                                      const Options &Choices, LanesPlanner PutOnLanes) {
   const Draft &D = *O.Copy;
   IRBuilder<> Types(D.function().getContext());
   Type *Word = Types.getInt64Ty(), *Pointer = Types.getPtrTy();
@@ -106,7 +96,7 @@ std::unique_ptr<Scratch> makeHostPart(const Offload &O, const Scratch &Uncollaps
   Code->canonicalizeLoops();
   for (Loop *L : Code->loops())
     declareConcurrent(*L);
-  if (!putOnLanes(*Code, Choices) || verifyFunction(F))
+  if (!PutOnLanes(*Code, Choices) || verifyFunction(F))
     return nullptr;
   polish(*Code);
   return Code;

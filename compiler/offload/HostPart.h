@@ -13,6 +13,6 @@ std::unique_ptr<Scratch> copyOf(const Kernel &K);
 
 /// An abi::Part around `Uncollapsed`. Null if it does not pass LLVM's verifier.
 std::unique_ptr<Scratch> makeHostPart(const Offload &O, const Scratch &Uncollapsed,
-                                      const Options &Choices);
+                                      const Options &Choices, LanesPlanner PutOnLanes);
 
 } // namespace weft

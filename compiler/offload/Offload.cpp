@@ -96,7 +96,7 @@ void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
   }
 }
 
-Obstacle planDraft(const Options &Choices, Offload &O) {
+Obstacle planDraft(const Options &Choices, LanesPlanner PutOnLanes, Offload &O) {
   Draft &D = *O.Copy;
   O.Cycles = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
   if (D.IsEndless)
@@ -151,7 +151,7 @@ Obstacle planDraft(const Options &Choices, Offload &O) {
     return Refusal{"Dependence", "its iterations touch the same elements"};
   // A kernel that computes ahead may read what the host cannot.
   if (!D.Path)
-    O.Code.OnHost = makeHostPart(O, *Uncollapsed, Choices);
+    O.Code.OnHost = makeHostPart(O, *Uncollapsed, Choices, PutOnLanes);
   return std::nullopt;
 }
 
@@ -169,12 +169,12 @@ bool Offload::onlyStores() const {
 }
 
 Obstacle planOffload(Loop &L, const Profiles &Inner, const Options &Choices,
-                     FunctionAnalysisManager &Analyses, Offload &Result) {
+                     LanesPlanner PutOnLanes, FunctionAnalysisManager &Analyses, Offload &Result) {
   return tryDrafts(L, Inner, Pace::AnyOrder, Analyses, [&](std::unique_ptr<Draft> Copy) {
     aimAtBaseline(Copy->function());
     Offload Attempt;
     Attempt.Copy = std::move(Copy);
-    Obstacle Why = planDraft(Choices, Attempt);
+    Obstacle Why = planDraft(Choices, PutOnLanes, Attempt);
     if (!Why)
       Result = std::move(Attempt);
     return Why;

@@ -28,8 +28,11 @@ struct Offload {
   [[nodiscard]] bool onlyStores() const;
 };
 
+/// Puts the loops of a kernel's form for the host on lanes. Returns whether the result is valid.
+using LanesPlanner = function_ref<bool(const Scratch &, const Options &)>;
+
 /// Makes a plan for `L`, without changing its function, or says why there is none.
 Obstacle planOffload(Loop &L, const Profiles &Inner, const Options &Choices,
-                     FunctionAnalysisManager &Analyses, Offload &Result);
+                     LanesPlanner PutOnLanes, FunctionAnalysisManager &Analyses, Offload &Result);
 
 } // namespace weft

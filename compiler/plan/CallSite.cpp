@@ -31,6 +31,11 @@ void writeBack(LoadInst &Initial, Value *Final, Value *IsSet, Instruction &Befor
   if (Draft::neverRuns(Initial)) {
     Builder.SetInsertPoint(
         SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(IsSet), Before.getIterator(), false));
+    if (Draft::isIncreased(Initial))
+      Final =
+          Builder.CreateAdd(Builder.CreateAlignedLoad(Final->getType(), Initial.getPointerOperand(),
+                                                      Initial.getAlign()),
+                            Final);
     Builder.CreateAlignedStore(Final, Initial.getPointerOperand(), Initial.getAlign());
     Initial.replaceAllUsesWith(Constant::getNullValue(Initial.getType()));
     return;

@@ -1,5 +1,6 @@
 #include "plan/Provisos.h"
 
+#include "prepare/SimdAdoption.h"
 #include "support/Collectives.h"
 
 namespace weft {
@@ -29,6 +30,22 @@ Obstacle checkPairs(const Draft &D, const Dependences &Memory, Evidence &Why) {
 }
 
 } // namespace
+
+Obstacle settleSimdCalls(const Draft &D, bool HasOrderedStage, Evidence &Why) {
+  const SmallVector<Instruction *> Body = D.body();
+  const auto *Call = find_if(Body, [](const Instruction *I) { return restsOnDeclareSimd(*I); });
+  if (Call == Body.end())
+    return std::nullopt;
+  const bool IsReordered =
+      !D.Swapped.empty() || !D.Disjoint.empty() ||
+      any_of(Body, [](const Instruction *I) { return collectiveOf(*I).has_value(); });
+  if (HasOrderedStage || IsReordered || !Why.Inspected.empty())
+    return Refusal{"OpaqueCall", "part of it must run in order, and " +
+                                     describeCall(cast<CallBase>(**Call)) +
+                                     " may touch the same memory"};
+  Why.NeedsLockstep = true;
+  return std::nullopt;
+}
 
 Obstacle checkProvisos(const Draft &D, const Dependences &Memory, const Fission &Stages,
                        Evidence &Why) {

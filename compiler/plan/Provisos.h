@@ -9,4 +9,8 @@ namespace weft {
 Obstacle checkProvisos(const Draft &D, const Dependences &Memory, const Fission &Stages,
                        Evidence &Why);
 
+/// Calls to `declare simd` clones, whose effects are hidden, are safe only if the whole loop runs
+/// in lockstep.
+Obstacle settleSimdCalls(const Draft &D, bool HasOrderedStage, Evidence &Why);
+
 } // namespace weft

@@ -13,7 +13,9 @@
 #include "prepare/Invariants.h"
 #include "prepare/LoadReuse.h"
 #include "prepare/Scalars.h"
+#include "prepare/Scouting.h"
 #include "prepare/Screen.h"
+#include "prepare/SimdAdoption.h"
 #include "prepare/Tracing.h"
 #include "prepare/Trips.h"
 #include "prepare/Votes.h"
@@ -24,7 +26,6 @@
 #include "reshape/Reductions.h"
 #include "reshape/Rows.h"
 #include "reshape/Unmerge.h"
-#include "simd/Adoption.h"
 #include "support/Variables.h"
 
 #include "llvm/Analysis/MemoryBuiltins.h"
@@ -90,10 +91,15 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
   if (!D.isStillLoop())
     return notALoop();
   requireErrnoUnseen(D);
+  if (Obstacle Why = D.IsScouted ? scoutAhead(D) : std::nullopt)
+    return Why;
   // Both this and scratch arrays rely on the original loop running a last, whole iteration.
-  if (!D.Path)
+  const bool MayLeaveLast = !D.Path && !D.IsScouted;
+  if (MayLeaveLast)
     undoLoadReuse(D);
   promoteAccumulators(D, Speculate);
+  if (D.IsScouted && D.isStillLoop() && !isIndependent(D))
+    return Refusal{"Dependence", "its iterations update the same variable"};
   mergeTwinVariables(D);
   if (D.isStillLoop())
     countRunTimeSteps(D);
@@ -111,7 +117,7 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
   unmergeAccesses(D);
   equalizeInnerTrips(D);
   widenIndices(D);
-  if (!D.Path)
+  if (MayLeaveLast)
     privatizeScratchArrays(D);
   makeSumsUnconditional(D);
   if (D.AlwaysDeclines)
@@ -176,6 +182,12 @@ Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisMan
   const bool SaysMore = !Part || Whole->Name == "EarlyExit" ||
                         (Whole->Name == "UnknownTripCount" && Part->Name != "EarlyExit");
   return SaysMore ? Part : Whole;
+}
+
+bool tryScoutedDraft(Loop &L, const Profiles &Inner, FunctionAnalysisManager &Analyses,
+                     function_ref<Obstacle(std::unique_ptr<Draft>)> Accept) {
+  const std::optional<Trace> Path = scoutedTraceOf(L, Analyses);
+  return Path && !tryPath(L, Path, Inner, Pace::Lockstep, Analyses, Accept);
 }
 
 Study::Study(Draft &D, Pace How)

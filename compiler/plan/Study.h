@@ -15,6 +15,10 @@ using Profiles = DenseMap<const BasicBlock *, LoopProfile>;
 Obstacle tryDrafts(Loop &L, const Profiles &Inner, Pace How, FunctionAnalysisManager &Analyses,
                    function_ref<Obstacle(std::unique_ptr<Draft>)> Accept);
 
+/// The same with a draft for lanes that rests on a scout. Returns whether it was accepted.
+bool tryScoutedDraft(Loop &L, const Profiles &Inner, FunctionAnalysisManager &Analyses,
+                     function_ref<Obstacle(std::unique_ptr<Draft>)> Accept);
+
 /// The analyses of a prepared draft. They last until its guard is installed.
 class Study {
 public:

@@ -1,7 +1,7 @@
 #include "prepare/Screen.h"
 
 #include "analysis/Effects.h"
-#include "simd/Adoption.h"
+#include "prepare/SimdAdoption.h"
 #include "source/Directives.h"
 
 #include "llvm/Analysis/CFG.h"

@@ -36,6 +36,15 @@ public:
     return Result.MayEndSoon && !L.isInnermost() ? std::nullopt : std::optional(Result);
   }
 
+  std::optional<Trace> runForScout() {
+    Result.IsScouted = true;
+    for (BasicBlock *Block : L.blocks())
+      if (any_of(*Block, isBeyondLanes))
+        Result.Cut.insert(Block);
+    close();
+    return Result.Cut.contains(L.getLoopLatch()) ? std::nullopt : std::optional(Result);
+  }
+
 private:
   [[nodiscard]] bool isCertain(const BasicBlock &Block) const {
     return Dominators.dominates(&Block, L.getLoopLatch());
@@ -131,6 +140,10 @@ std::optional<Trace> traceOf(const Loop &L, FunctionAnalysisManager &Analyses) {
   if (!L.isLoopSimplifyForm() || !isa<BranchInst>(L.getLoopLatch()->getTerminator()))
     return std::nullopt;
   return Tracer(L, Analyses).run();
+}
+
+std::optional<Trace> scoutedTraceOf(const Loop &L, FunctionAnalysisManager &Analyses) {
+  return L.isLoopSimplifyForm() ? Tracer(L, Analyses).runForScout() : std::nullopt;
 }
 
 } // namespace weft

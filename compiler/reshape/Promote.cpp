@@ -9,6 +9,17 @@
 namespace weft {
 namespace {
 
+/// Whether the loads and stores of a variable, in order, are all of the form `x += e` on integers.
+bool onlyIncrease(ArrayRef<Instruction *> Uses) {
+  using namespace PatternMatch;
+  for (; Uses.size() >= 2; Uses = Uses.drop_front(2))
+    if (!isa<LoadInst>(Uses[0]) || Uses[0]->getParent() != Uses[1]->getParent() ||
+        !match(Uses[1],
+               m_Store(m_OneUse(m_c_Add(m_OneUse(m_Specific(Uses[0])), m_Value())), m_Value())))
+      return false;
+  return Uses.empty();
+}
+
 class Promoter {
 public:
   Promoter(Draft &D, bool Speculate) : D(D), Speculate(Speculate), Aliases(D) {
@@ -73,9 +84,10 @@ private:
       Existence.push_back(Exists);
       return Uses;
     }
-    // A result that is only ever stored needs no initial value, but a flag.
+    // A result that is only ever stored needs no initial value, but a flag. A tally needs neither.
     MayNotExist.insert_range(Uses);
-    return all_of(Uses, IsaPred<StoreInst>) ? Uses : SmallVector<Instruction *>();
+    return all_of(Uses, IsaPred<StoreInst>) || onlyIncrease(Uses) ? Uses
+                                                                  : SmallVector<Instruction *>();
   }
 
   void promote(ArrayRef<Instruction *> Uses) {
@@ -99,6 +111,12 @@ private:
     Builder.SetInsertPoint(D.State);
     if (!MayNotExist.contains(&Store)) {
       D.holdInRegister(*Initial, Builder.CreateLoad(Ty, Register));
+      return PromoteMemToReg({Register}, D.dominators());
+    }
+    if (isa<LoadInst>(Uses.front())) {
+      for (Instruction *I : make_filter_range(Uses, IsaPred<StoreInst>))
+        cast<Instruction>(I->getOperand(0))->dropPoisonGeneratingFlags();
+      D.holdIncrease(*Initial, Builder.CreateLoad(Ty, Register));
       return PromoteMemToReg({Register}, D.dominators());
     }
     AllocaInst *Flag = IRBuilder<>(Register).CreateAlloca(Builder.getInt32Ty());

@@ -7,12 +7,13 @@
 #include "plan/Guard.h"
 #include "plan/Regions.h"
 #include "prepare/Dimensions.h"
+#include "prepare/Scouting.h"
+#include "prepare/SimdAdoption.h"
 #include "reshape/Cycles.h"
 #include "reshape/Flatten.h"
 #include "reshape/InnerSums.h"
 #include "reshape/Pairs.h"
 #include "reshape/Scans.h"
-#include "simd/Adoption.h"
 #include "support/Collectives.h"
 #include "support/ErrnoMarks.h"
 
@@ -23,6 +24,8 @@ namespace {
 
 /// Stages overlap less well than the estimates say, which a scan is spared.
 constexpr double MarginOfScans = 1.15;
+/// Over any other plan, since a scout is more code and may well fail.
+constexpr double MinGainOfScout = 1.5;
 
 void describeCollectives(const Draft &D, SmallVector<std::string> &Clauses) {
   bool Leaves = false;
@@ -44,6 +47,8 @@ void describeCollectives(const Draft &D, SmallVector<std::string> &Clauses) {
 std::string describe(const Draft &D, const Plan &P, const Evidence &Why,
                      const std::optional<Refusal> &Ordered) {
   SmallVector<std::string> Clauses = Why.describe();
+  if (D.IsScouted)
+    Clauses.emplace_back("one iteration is scouted ahead, for the addresses and branches of all");
   describeCollectives(D, Clauses);
   for (const Fold &F : P.Parallel.Folds)
     Clauses.push_back("each lane keeps a part of " + describeCarried(*F.Phi));
@@ -57,7 +62,7 @@ std::string describe(const Draft &D, const Plan &P, const Evidence &Why,
 }
 
 Baseline baselineOf(const Draft &D, const Plan &P, double Original, size_t Tests) {
-  constexpr double UnknownTrips = 1e9, PerTest = 2.5;
+  constexpr double UnknownTrips = 1e9, PerTest = 2.5, IterationsPerScout = 4;
   const unsigned Known = D.evolution().getSmallConstantTripCount(&D.loop());
   const double Trips = estimateTrips(D.Source, D.ofSource<ScalarEvolutionAnalysis>(), UnknownTrips);
   const Frequencies Often = estimateFrequencies(D.function(), D.loops());
@@ -68,7 +73,8 @@ Baseline baselineOf(const Draft &D, const Plan &P, double Original, size_t Tests
   return {Original,
           costOnHost(P.Before) + costOnHost(P.After),
           Latency,
-          PerTest * static_cast<double>(Tests),
+          (PerTest * static_cast<double>(Tests)) +
+              (D.IsScouted ? IterationsPerScout * Original : 0),
           Known ? Known : Trips,
           Known != 0};
 }
@@ -104,6 +110,14 @@ void guard(Draft &D, const Dependences &Memory, const Evidence &Why, ArrayRef<co
                Why.AssumesWorksharing);
   if (!Choices.Force)
     requireLibmIfItPays(D, *S.Parallel);
+}
+
+/// Leaves large records to the plans for inner loops, which small ones would not fill.
+void keepToSmallRecords(Draft &D) {
+  constexpr int64_t MaxBytes = 32;
+  IRBuilder<> Builder(D.guardEnd());
+  Value *Size = Builder.CreateBinaryIntrinsic(Intrinsic::abs, D.RecordSize, Builder.getFalse());
+  D.require(Builder.CreateICmpULE(Size, Builder.getInt64(MaxBytes)));
 }
 
 /// `Scans` asks for makeScans(), and says whether that did anything.
@@ -161,7 +175,7 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
     return Refusal{"TooShort", "an array that it steps through is too short to fill lanes"};
   Result.Gain = Original / Result.OnLanes.Cost;
   Result.GainOverInner = AtBest / Result.OnLanes.Cost;
-  Result.IsDoubtful = Why.isDoubtful();
+  Result.IsDoubtful = Why.isDoubtful() || D.IsScouted;
   Result.Description =
       (Result.OnLanes.Refilling ? ", each taking a new iteration as it finishes" : "") +
       describe(D, P, Why, Result.Ordered) + describeVectorMath(*Result.OnLanes.Parallel) +
@@ -169,6 +183,10 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
       describeLookahead(*Result.OnLanes.Parallel) + describeLookups(*Result.OnLanes.Parallel) +
       describeSimdCalls(P.Parallel.function()) + Held + describeDimensions(D);
   guard(D, S.Memory, Why, S.Limits, Result, Choices);
+  if (D.RecordSize && !Choices.Force && Result.GainOverInner < MinGainOfScout) {
+    keepToSmallRecords(D);
+    Result.GainOverInner = Result.Gain;
+  }
   if (D.AlwaysDeclines && Choices.Force)
     return Refusal{"Dependence", "its iterations touch the same elements"};
   if (D.AlwaysDeclines)
@@ -176,20 +194,23 @@ Obstacle planDraft(Draft &D, const Options &Choices, bool &Scans, Candidate &Res
   return std::nullopt;
 }
 
-} // namespace
+Obstacle adopt(std::unique_ptr<Draft> Copy, const Options &Choices, bool &Scans, Candidate &Into) {
+  Candidate Attempt;
+  Attempt.Copy = std::move(Copy);
+  Obstacle Why = planDraft(*Attempt.Copy, Choices, Scans, Attempt);
+  if (!Why)
+    Into = std::move(Attempt);
+  return Why;
+}
 
-Obstacle planLoop(Loop &L, const Profiles &Inner, const Options &Choices,
-                  FunctionAnalysisManager &Analyses, Candidate &Result) {
+Obstacle planByAnalysis(Loop &L, const Profiles &Inner, const Options &Choices,
+                        FunctionAnalysisManager &Analyses, Candidate &Result) {
   bool MadeScans = false;
   auto Try = [&](bool WithScans, Candidate &Into) {
     return tryDrafts(L, Inner, Pace::Lockstep, Analyses, [&](std::unique_ptr<Draft> Copy) {
-      Candidate Attempt;
-      Attempt.Copy = std::move(Copy);
       bool Scans = WithScans;
-      Obstacle Why = planDraft(*Attempt.Copy, Choices, Scans, Attempt);
+      Obstacle Why = adopt(std::move(Copy), Choices, Scans, Into);
       MadeScans |= Scans;
-      if (!Why)
-        Into = std::move(Attempt);
       return Why;
     });
   };
@@ -201,6 +222,35 @@ Obstacle planLoop(Loop &L, const Profiles &Inner, const Options &Choices,
   // A short recurrence may cost less in an ordered stage.
   if (Candidate Split; !Try(false, Split) && Split.Gain > Result.Gain * MarginOfScans)
     std::swap(Result, Split);
+  return std::nullopt;
+}
+
+bool scoutMayLift(const Refusal &Why) {
+  return is_contained<StringRef>({"Aliasing", "Dependence", ChangingBound, "MayThrow", "OpaqueCall",
+                                  "OrderedCall", "OrderedInnerLoop"},
+                                 Why.Name);
+}
+
+} // namespace
+
+Obstacle planLoop(Loop &L, const Profiles &Inner, const Options &Choices,
+                  FunctionAnalysisManager &Analyses, Candidate &Result) {
+  Obstacle Why = planByAnalysis(L, Inner, Choices, Analyses, Result);
+  const Obstacle &InTheWay = Why ? Why : Result.Ordered;
+  if (!(InTheWay ? scoutMayLift(*InTheWay) : Result.IsDoubtful) ||
+      !mayRepayScout(L, Analyses.getResult<ScalarEvolutionAnalysis>(*L.getHeader()->getParent())))
+    return Why;
+  Candidate Scouted;
+  const bool IsPlanned = tryScoutedDraft(L, Inner, Analyses, [&](std::unique_ptr<Draft> Copy) {
+    bool Scans = false;
+    return adopt(std::move(Copy), Choices, Scans, Scouted);
+  });
+  // Unless the scout pays, the first obstacle is the one for the remark.
+
+  if (!IsPlanned ||
+      (!(Why && Choices.Force) && Scouted.Gain < MinGainOfScout * std::max(Result.Gain, 1.0)))
+    return Why;
+  std::swap(Result, Scouted);
   return std::nullopt;
 }
 

@@ -5,7 +5,9 @@
 #include "link/Deferral.h"
 #include "prepare/Screen.h"
 #include "prepare/Votes.h"
+#include "select/Install.h"
 #include "select/Tiling.h"
+#include "support/Processor.h"
 #include "support/Suspects.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -49,7 +51,7 @@ bool mostlyGathers(const Candidate &C) {
 bool gainsEnough(const Candidate &C) {
   if (mostlyGathers(C))
     return C.Gain >= MinGainIfGathering;
-  return C.Gain >= (C.Ordered ? MinGainIfSplit : MinGain);
+  return C.Gain >= C.OnLanes.Bulk * (C.Ordered ? MinGainIfSplit : MinGain);
 }
 
 Options onHost(Options Choices) {
@@ -57,6 +59,15 @@ Options onHost(Options Choices) {
   Choices.When = Options::Step::Only;
   Choices.Record = nullptr;
   return Choices;
+}
+
+bool putOnLanes(const Scratch &Code, const Options &Choices) {
+  Function &F = Code.function();
+  std::optional<DraftsAimAtAvx2> Aim;
+  if (mayAimAtAvx2(F))
+    Aim.emplace(F);
+  std::vector<LoopPlans> Plans = selectPlansQuietly(F, Choices, Code.analyses());
+  return installOnLanes(Plans).empty();
 }
 
 class Selector {
@@ -259,8 +270,8 @@ private:
       return nullptr;
     }
     auto O = std::make_unique<Offload>();
-    if (Obstacle Why =
-            WholeFunction ? WholeFunction : planOffload(L, Known, Choices, Analyses, *O)) {
+    if (Obstacle Why = WholeFunction ? WholeFunction
+                                     : planOffload(L, Known, Choices, putOnLanes, Analyses, *O)) {
       report<OptimizationRemarkMissed>(L, Why->Name, "loop stays off devices: " + Why->Reason);
       return nullptr;
     }

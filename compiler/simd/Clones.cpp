@@ -4,11 +4,11 @@
 
 #include "simd/Clones.h"
 
+#include "analysis/SimdVariant.h"
 #include "lanes/Polish.h"
 #include "lanes/Vectorize.h"
 #include "prepare/Calls.h"
 #include "prepare/Scalars.h"
-#include "simd/Variant.h"
 #include "support/LoopHints.h"
 #include "support/MultiplyAdd.h"
 #include "support/Processor.h"

@@ -1,5 +1,4 @@
-// What placement remembers from one run to the next, and its file. docs/placement.md has the
-// format.
+// What placement remembers from one run to the next, and its file. docs/cache.md has the format.
 
 #pragma once
 

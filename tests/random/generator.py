@@ -7,6 +7,7 @@ from random import Random
 import branches
 import callees
 import carried
+import channels
 import locality
 import loops
 import partners
@@ -23,8 +24,8 @@ from subscripts import CALLS, Ranges
 MAX_ARRAYS = 24  # MAX_POINTERS in harness.h.
 MAX_BYTES = 600_000  # In one call; below SLOT_BYTES in harness.c.
 MAX_BODY_CHARACTERS = 3000
-SHAPED = 0.15  # The share of nests that come whole from SHAPES.
-SHAPES = (*locality.SHAPES, *[(partners.particles, 1)] * 2)
+SHAPED = 0.18  # The share of nests that come whole from SHAPES.
+SHAPES = (*locality.SHAPES, *[(partners.particles, 1), (channels.pixels, 3)] * 2)
 
 # A production, its weight, and the share of nests that use it. Giving each nest only a few makes
 # them meet each other more often, and keeps one obstacle from hiding all the rest.

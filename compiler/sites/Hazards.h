@@ -3,7 +3,7 @@
 // What a thread may not do while one of its kernels is still running. Only facts about whole
 // objects and types are used, so each answer holds between any two iterations of any loop.
 
-#include "offload/Touches.h"
+#include "sites/Touches.h"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
-#include "simd/SimdCalls.h"
+#include "lanes/SimdCalls.h"
 
-#include "simd/Adoption.h"
+#include "prepare/SimdAdoption.h"
 #include "support/Variables.h"
 
 #include "llvm/Analysis/VectorUtils.h"

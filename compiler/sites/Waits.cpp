@@ -1,7 +1,7 @@
-#include "offload/Waits.h"
+#include "sites/Waits.h"
 
-#include "offload/Hazards.h"
 #include "plan/CallSite.h"
+#include "sites/Hazards.h"
 #include "support/Variables.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"

@@ -1,4 +1,4 @@
-#include "offload/Closure.h"
+#include "sites/Closure.h"
 
 #include "support/Symbols.h"
 

@@ -2,8 +2,8 @@
 
 // Which of a loop's calls to a `declare simd` function of another file may go to its clones.
 
-#include "plan/Evidence.h"
-#include "simd/Variant.h"
+#include "analysis/SimdVariant.h"
+#include "draft/Draft.h"
 
 namespace weft {
 
@@ -19,9 +19,6 @@ bool restsOnDeclareSimd(const Instruction &I);
 
 /// Keeps those effects from the dependence analysis. No access may be moved after this.
 void hideSimdCallEffects(const Draft &D);
-
-/// With their effects hidden, the calls are safe only if the whole loop runs in lockstep.
-Obstacle settleSimdCalls(const Draft &D, bool HasOrderedStage, Evidence &Why);
 
 /// A clause for the loop's remark; empty if it has no adopted call.
 std::string describeSimdCalls(const Function &Kernel);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "offload/RuntimeLink.h"
-#include "offload/Stays.h"
+#include "sites/RuntimeLink.h"
+#include "sites/Stays.h"
 
 namespace weft {
 

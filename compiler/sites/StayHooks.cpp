@@ -1,9 +1,9 @@
 // Tells the runtime where stays begin and end. Until a device has run a kernel, each hook costs a
 // load and a branch.
 
-#include "offload/StayHooks.h"
-#include "offload/Touches.h"
+#include "sites/StayHooks.h"
 #include "plan/CallSite.h"
+#include "sites/Touches.h"
 #include "support/Variables.h"
 
 #include "llvm/IR/MDBuilder.h"

@@ -5,7 +5,7 @@
 // hazard, since the runtime compares their ranges. A local flag guards each wait, so that a program
 // that launches nothing only tests that.
 
-#include "offload/Sites.h"
+#include "sites/Sites.h"
 
 namespace weft {
 

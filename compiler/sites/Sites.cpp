@@ -1,9 +1,9 @@
-#include "offload/Sites.h"
+#include "sites/Sites.h"
 
-#include "offload/Launcher.h"
 #include "plan/CallSite.h"
 #include "select/Install.h"
 #include "select/Reentry.h"
+#include "sites/Launcher.h"
 #include "support/Expand.h"
 #include "support/Variables.h"
 

@@ -2,7 +2,7 @@
 
 #include "lanes/Strips.h"
 #include "offload/Offload.h"
-#include "offload/RuntimeLink.h"
+#include "sites/RuntimeLink.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "offload/RuntimeLink.h"
+#include "sites/RuntimeLink.h"
 
 #include "support/Linkage.h"
 #include "support/Repeat.h"

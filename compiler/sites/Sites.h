@@ -6,9 +6,9 @@
 //   otherwise, unless told "scalar":                        the call site for lanes
 //   then the original loop, for what is left; at its exits, the visit ends
 
-#include "offload/RuntimeLink.h"
-#include "offload/Touches.h"
 #include "select/Selection.h"
+#include "sites/RuntimeLink.h"
+#include "sites/Touches.h"
 
 namespace weft {
 

@@ -7,7 +7,7 @@
 // run the loop. After that there is no way back, so the launcher runs the kernel on the host
 // itself, or hands the original loop the iterations that are left.
 
-#include "offload/Launcher.h"
+#include "sites/Launcher.h"
 
 #include "lanes/Collectives.h"
 #include "lanes/Polish.h"

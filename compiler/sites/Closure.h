@@ -3,8 +3,8 @@
 // All that can run during some code, in its callees and parallel regions too, sorted into what
 // kernels touch and what the host does.
 
-#include "offload/Touches.h"
 #include "select/Selection.h"
+#include "sites/Touches.h"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
-#include "offload/Hazards.h"
+#include "sites/Hazards.h"
 
-#include "offload/RuntimeLink.h"
+#include "sites/RuntimeLink.h"
 #include "support/Symbols.h"
 
 namespace weft {

@@ -1,4 +1,4 @@
-#include "simd/Variant.h"
+#include "analysis/SimdVariant.h"
 
 #include "support/Vectors.h"
 

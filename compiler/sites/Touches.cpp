@@ -1,4 +1,4 @@
-#include "offload/Touches.h"
+#include "sites/Touches.h"
 
 #include "analysis/Aliasing.h"
 

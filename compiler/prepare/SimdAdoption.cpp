@@ -2,10 +2,9 @@
 // weak, and the original loop runs if it is null. AVX-512 clones are never called: GCC fuses
 // multiplications and additions in them that it keeps apart in the scalar function.
 
-#include "simd/Adoption.h"
+#include "prepare/SimdAdoption.h"
 
 #include "analysis/Effects.h"
-#include "support/Collectives.h"
 #include "support/ErrnoMarks.h"
 #include "support/Processor.h"
 
@@ -102,22 +101,6 @@ void hideSimdCallEffects(const Draft &D) {
   for (Instruction *I : D.body())
     if (restsOnDeclareSimd(*I))
       markErrnoHandled(cast<CallBase>(*I));
-}
-
-Obstacle settleSimdCalls(const Draft &D, bool HasOrderedStage, Evidence &Why) {
-  const SmallVector<Instruction *> Body = D.body();
-  const auto *Call = find_if(Body, [](const Instruction *I) { return restsOnDeclareSimd(*I); });
-  if (Call == Body.end())
-    return std::nullopt;
-  const bool IsReordered =
-      !D.Swapped.empty() || !D.Disjoint.empty() ||
-      any_of(Body, [](const Instruction *I) { return collectiveOf(*I).has_value(); });
-  if (HasOrderedStage || IsReordered || !Why.Inspected.empty())
-    return Refusal{"OpaqueCall", "part of it must run in order, and " +
-                                     describeCall(cast<CallBase>(**Call)) +
-                                     " may touch the same memory"};
-  Why.NeedsLockstep = true;
-  return std::nullopt;
 }
 
 std::string describeSimdCalls(const Function &Kernel) {

@@ -1,6 +1,6 @@
-#include "offload/Stays.h"
+#include "sites/Stays.h"
 
-#include "offload/Closure.h"
+#include "sites/Closure.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 
