@@ -41,6 +41,19 @@ is_debian_12() {
   grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
 }
 
+# Fails if installing the given packages would remove others. Only another version of libomp may go,
+# since Debian keeps one at a time.
+check_removals() {
+  local package
+  while read -r package; do
+    if [[ $package != libomp* ]]; then
+      echo "Installing $* would remove $package. Install them yourself, then run this again" >&2
+      return 1
+    fi
+    echo "Replacing $package, since Debian keeps one version of libomp at a time" >&2
+  done < <(apt-get install --simulate --no-install-recommends "$@" | awk '$1 == "Remv" { print $2 }')
+}
+
 # Installs those of the given packages that are missing, on Debian 12. Elsewhere it names them
 # and exits.
 require_packages() {
@@ -57,8 +70,9 @@ require_packages() {
   fi
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand" >&2
+  check_removals "${missing[@]}" || exit 1
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --yes --no-remove --no-install-recommends "${missing[@]}" >&2
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
 
 # Puts AArch64's libomp.so in a folder, on Debian 12. Debian has no cross package of it, so apt gets
