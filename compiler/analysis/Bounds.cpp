@@ -51,7 +51,6 @@ std::optional<Interval> Bounds::compute(const SCEV *S) {
                   SE.getMinMaxExpr(S->getSCEVType(), Highs)};
 }
 
-/// The bounds of a 32-bit sum, provided that it does not wrap, which two limits say.
 std::optional<Interval> Bounds::ofIntThatFits(const SCEV *S) {
   const SCEV *Wide = widened(S, /*Signed=*/true);
   const std::optional<Interval> Range = Wide ? of(Wide) : std::nullopt;
@@ -181,6 +180,16 @@ const SCEV *Bounds::widened(const SCEV *S, bool Signed) {
   if (const auto *Induction = dyn_cast<SCEVAddRecExpr>(S))
     return SE.getAddRecExpr(Operands, Induction->getLoop(), SCEV::FlagAnyWrap);
   return isa<SCEVAddExpr>(S) ? SE.getAddExpr(Operands) : SE.getMulExpr(Operands);
+}
+
+Value *emitLimitsTest(ScalarEvolution &SE, ArrayRef<const SCEV *> Limits, Instruction *Before) {
+  IRBuilder<> Builder(Before);
+  Value *Passes = Builder.getTrue();
+  for (const SCEV *Limit : Limits) {
+    const SCEV *Most = SE.getConstant(Limit->getType(), Bounds::MaxTrustedLimit);
+    Passes = Builder.CreateAnd(expandTest(SE, CmpInst::ICMP_ULE, Limit, Most, Before), Passes);
+  }
+  return Passes;
 }
 
 } // namespace weft

@@ -13,6 +13,9 @@ public:
   /// `S` must be a 64-bit integer.
   std::optional<Interval> of(const SCEV *S);
 
+  /// The bounds of a 32-bit sum, provided that it does not wrap, which two limits say.
+  std::optional<Interval> ofIntThatFits(const SCEV *S);
+
   /// The limits, such as those of loops that may end sooner, that the bounds so far rest on. The
   /// bounds hold only if each is at most MaxTrustedLimit; beyond that their arithmetic could
   /// overflow.
@@ -28,7 +31,6 @@ private:
   std::optional<Interval> compute(const SCEV *S);
   std::optional<Interval> ofInduction(const SCEVAddRecExpr &Induction);
   std::optional<Interval> ofProduct(const SCEVMulExpr &Product);
-  std::optional<Interval> ofIntThatFits(const SCEV *S);
   std::optional<Interval> ofInstruction(const SCEV *S);
   std::optional<Interval> ofSmallRange(const SCEV *S);
   const SCEV *lastIteration(const Loop &L);
@@ -39,5 +41,8 @@ private:
   SmallSetVector<const SCEV *, 4> Limits;
   DenseMap<const SCEV *, std::optional<Interval>> Known;
 };
+
+/// Emits, before `Before`, the test that each of some Bounds::limits() can be trusted.
+Value *emitLimitsTest(ScalarEvolution &SE, ArrayRef<const SCEV *> Limits, Instruction *Before);
 
 } // namespace weft

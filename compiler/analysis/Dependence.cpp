@@ -30,6 +30,7 @@ std::optional<Dependence> Dependences::relate(const Reference &A, const Referenc
     return std::nullopt;
   if (A.IsPrivate || B.IsPrivate)
     return &A == &B ? std::nullopt : std::optional(Dep);
+  // The scout vouches for different iterations and for the guard's loads, but not within one.
   if (D.IsScouted)
     return Draft::isUnchanging(*A.I) || Draft::isUnchanging(*B.I) ? std::nullopt
                                                                   : std::optional(Dep);

@@ -1,5 +1,7 @@
 #include "analysis/Uniformity.h"
 
+#include "analysis/Machine.h"
+
 namespace weft {
 
 /// Whether two copies of `I` give the same result from the same operands and memory.
@@ -8,6 +10,11 @@ static bool isRepeatable(const Instruction &I) {
     return Load->isSimple();
   if (isa<PHINode>(I) || I.isIntDivRem() || I.isTerminator())
     return true;
+  // Each copy may settle poison its own way, which only a branch that does not matter can stand.
+  if (isa<FreezeInst>(I))
+    return I.getType()->isIntegerTy(1);
+  if (isa<CallBase>(I) && !Machine::computesInline(cast<CallBase>(I)))
+    return false;
   // The optimizer may round each copy its own way.
   if (isa<FPMathOperator>(I) && !isa<FCmpInst, SelectInst>(I) &&
       (I.hasAllowReassoc() || I.hasAllowContract() || I.hasAllowReciprocal() || I.hasApproxFunc()))

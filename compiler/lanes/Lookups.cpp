@@ -1,5 +1,6 @@
 #include "lanes/Lookups.h"
 
+#include "analysis/Distance.h"
 #include "draft/Draft.h"
 #include "lanes/Emitter.h"
 #include "support/Collectives.h"
@@ -244,7 +245,9 @@ bool readsSpacedRecords(const Instruction &Load, const Spmd &Lanes) {
 }
 
 Value *emitSpacedLoad(Emitter &E, LoadInst &Load, function_ref<Value *()> ByLane) {
+  // A register's worth of lanes then reads from as many registers as a table may have.
   constexpr uint64_t MaxElements = MaxRegisters;
+  static_assert(MaxElements * MaxLanes * sizeof(double) <= PageBytes);
   const uint64_t Bytes = bytesOf(Load);
   const Permutation *Fit = permutationFor(Bytes, Bytes, E.Lanes.function(), E.Lanes.Target);
   if (!Fit || Load.getType()->getPrimitiveSizeInBits() != 8 * Bytes)

@@ -25,7 +25,8 @@ Value *stateAt(IRBuilder<> &Builder, Value *V, const Loop &L, DenseMap<Value *, 
   return Known[V] = Builder.Insert(Copy);
 }
 
-/// The original may not have stored at all, so a variable is written only if it has changed.
+/// The original may not have stored at all, so a variable is written only if it has changed. One
+/// that was only added to is not read before then either.
 void writeBack(LoadInst &Initial, Value *Final, Value *IsSet, Instruction &Before) {
   IRBuilder<> Builder(&Before);
   if (Draft::neverRuns(Initial)) {

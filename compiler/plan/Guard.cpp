@@ -92,12 +92,7 @@ void installGuard(Draft &D, ArrayRef<Condition> Tests, ArrayRef<const SCEV *> Li
                   std::pair<uint64_t, uint64_t> Counts, bool NeedsTeam) {
   ScalarEvolution &SE = D.evolution();
   IRBuilder<> Builder(D.guardEnd());
-  Value *Passes = Builder.getTrue();
-  for (const SCEV *Limit : Limits)
-    Passes = Builder.CreateAnd(expandTest(SE, CmpInst::ICMP_ULE, Limit,
-                                          SE.getConstant(Limit->getType(), Bounds::MaxTrustedLimit),
-                                          D.guardEnd()),
-                               Passes);
+  Value *Passes = emitLimitsTest(SE, Limits, D.guardEnd());
   for (const Condition &Test : Tests)
     Passes = Builder.CreateAnd(Test.emit(SE, D.guardEnd()), Passes);
   if (NeedsTeam) {

@@ -98,7 +98,7 @@ Obstacle prepare(Draft &D, Pace How, bool Speculate, bool &InRows) {
   if (MayLeaveLast)
     undoLoadReuse(D);
   promoteAccumulators(D, Speculate);
-  if (D.IsScouted && D.isStillLoop() && !isIndependent(D))
+  if (D.IsScouted && D.isStillLoop() && storesToFixedAddress(D))
     return Refusal{"Dependence", "its iterations update the same variable"};
   mergeTwinVariables(D);
   if (D.isStillLoop())

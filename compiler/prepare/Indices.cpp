@@ -79,8 +79,7 @@ void widenInductions(Draft &D) {
     if (Value *Affine = emitAffine(SE, Wide, D.loop(), I))
       Replacements.emplace_back(I, Affine);
   }
-  for (const SCEV *Limit : Ranges.limits())
-    Check(CmpInst::ICMP_ULE, Limit, APInt(64, Bounds::MaxTrustedLimit));
+  Fits = Guard.CreateAnd(emitLimitsTest(SE, Ranges.limits(), D.guardEnd()), Fits);
   for (auto [Narrow, Affine] : Replacements)
     Narrow->replaceAllUsesWith(Affine);
   D.require(Fits);

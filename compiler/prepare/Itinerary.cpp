@@ -48,6 +48,7 @@ Itinerary::Itinerary(const Draft &D)
         }))
       follow(A, Aliases);
   }
+  Premise = Parts.emitPremise();
   findRivals(Aliases);
   checkForks();
 }
@@ -96,21 +97,23 @@ void Itinerary::findRivals(Aliasing &Aliases) {
 
 /// The scout skips what lies between a fork and its join, and takes all accesses there as made.
 bool Itinerary::canSkip(BasicBlock &Branching, const Fork &Ways) const {
-  auto IsKnownAhead = [&](const auto &Self, Value *V) -> bool {
-    auto *I = dyn_cast<Instruction>(V);
-    return !I || !Ways.Between.contains(I->getParent()) ||
-           (!I->mayReadFromMemory() && isSafeToSpeculativelyExecute(I) &&
-            all_of(I->operands(), [&](Value *Part) { return Self(Self, Part); }));
-  };
-  auto CanSkip = [&](Instruction &I) {
-    if (!TrackOf.contains(&I))
-      return !isExpectation(I);
-    const Ramp &Address = Addresses.find(&I)->second;
-    return IsKnownAhead(IsKnownAhead, Address.Start) && IsKnownAhead(IsKnownAhead, Address.Step);
-  };
-  return all_of(Ways.Between, [&](BasicBlock *Block) {
-    return Block != &Branching && !Troubled.contains(Block) && all_of(*Block, CanSkip);
-  });
+  SetVector<Value *> Wanted;
+  for (BasicBlock *Block : Ways.Between) {
+    if (Block == &Branching || Troubled.contains(Block) || any_of(*Block, isExpectation))
+      return false;
+    for (Instruction &I : *Block)
+      if (TrackOf.contains(&I)) {
+        const Ramp &Address = Addresses.find(&I)->second;
+        Wanted.insert_range(std::array{Address.Start, Address.Step});
+      }
+  }
+  for (size_t Next = 0; Next < Wanted.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Wanted[Next]); I && Ways.Between.contains(I->getParent())) {
+      if (I->mayReadFromMemory() || !isSafeToSpeculativelyExecute(I))
+        return false;
+      Wanted.insert_range(I->operand_values());
+    }
+  return true;
 }
 
 /// Other troubles may be only that fork's doing, so the first that cannot be skipped goes alone.

@@ -23,10 +23,24 @@ const SCEV *Ramps::widened(const SCEV *S, Sign How) {
 }
 
 const SCEVAddRecExpr *Ramps::asInduction(Key K) {
-  const auto *Walk = dyn_cast<SCEVAddRecExpr>(widened(SE.getSCEV(K.first), K.second));
-  return Walk && Walk->getLoop() == &L && Walk->isAffine() && canExpand(SE, Walk->getStart())
-             ? Walk
+  auto AsWalk = [&](const SCEV *S) {
+    const auto *Walk = dyn_cast<SCEVAddRecExpr>(S);
+    return Walk && Walk->getLoop() == &L && Walk->isAffine() && canExpand(SE, Walk->getStart())
+               ? Walk
+               : nullptr;
+  };
+  const SCEV *S = SE.getSCEV(K.first);
+  if (const SCEVAddRecExpr *Walk = AsWalk(widened(S, K.second)))
+    return Walk;
+  // LLVM often forgets that `int` arithmetic does not wrap.
+  return K.second == Sign::Signed && S->getType()->isIntegerTy(32) && AsWalk(S) &&
+                 Ranges.ofIntThatFits(S)
+             ? AsWalk(Ranges.widened(S, /*Signed=*/true))
              : nullptr;
+}
+
+Value *Ramps::emitPremise() {
+  return emitLimitsTest(SE, Ranges.limits(), L.getLoopPreheader()->getTerminator());
 }
 
 /// The value as a sum. A pointer is the first term.

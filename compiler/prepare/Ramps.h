@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/Bounds.h"
 #include "analysis/Uniformity.h"
 #include "draft/Draft.h"
 
@@ -21,10 +22,13 @@ struct Ramp {
 class Ramps {
 public:
   Ramps(const Draft &D, const Uniformity &Values)
-      : L(D.loop()), SE(D.evolution()), Dominators(D.dominators()), Values(Values) {}
+      : L(D.loop()), SE(D.evolution()), Dominators(D.dominators()), Values(Values), Ranges(SE, L) {}
 
   /// The address of a load or store, with parts that are available where it stands.
   std::optional<Ramp> ofAddress(Instruction &Access);
+
+  /// Emits into the guard the test on which the ramps so far rest.
+  Value *emitPremise();
 
 private:
   /// How a value is widened to 64 bits.
@@ -51,6 +55,7 @@ private:
   ScalarEvolution &SE;
   const DominatorTree &Dominators;
   const Uniformity &Values;
+  Bounds Ranges;
   std::map<Key, const SCEV *> Steps;
   std::map<Key, Value *> Starts;
   std::set<Key> Uneven;

@@ -24,6 +24,7 @@ struct Skeleton {
     for (Instruction &I : *L.getLoopPreheader())
       if (is_contained(Deferred, &I) || any_of(I.operands(), [&](Value *V) { return isLate(V); }))
         Late.insert(&I);
+    add(Route.Premise);
     for (const auto &[I, Number] : Route.TrackOf)
       if (const auto *Found = Route.Addresses.find(I); Found != Route.Addresses.end()) {
         add(Found->second.Start);
@@ -79,7 +80,6 @@ public:
         Failed(newBlock()), Last(Last) {
     for (auto [Input, Parameter] : zip(Needed.Inputs, Into.args()))
       Copies[Input] = &Parameter;
-
     IRBuilder<>(Failed).CreateRet(Builder.getFalse());
   }
 
@@ -87,7 +87,7 @@ public:
     constexpr int64_t Far = int64_t{1} << 62;
     for (size_t Count = Route.Tracks.size(); Count > 0; --Count)
       Seen.push_back({variable(Far), variable(-Far), variable(0), variable(0)});
-
+    require(copyOf(Route.Premise));
     for (const auto &[I, Number] : Route.TrackOf)
       if (!L.contains(I) && !Needed.isLate(I))
         noteAddress(*I, copyOf(getLoadStorePointerOperand(I)));
@@ -182,7 +182,10 @@ private:
     auto *I = dyn_cast<Instruction>(V);
     if (!I || !Skipped || !Skipped->Between.contains(I->getParent()))
       return copyOf(V);
-    return insertCopy(*I, [&](Value *Operand) { return ahead(Operand, Skipped); });
+    if (Value *Known = Ahead.lookup({Skipped, I}))
+      return Known;
+    Value *Copy = insertCopy(*I, [&](Value *Operand) { return ahead(Operand, Skipped); });
+    return Ahead[{Skipped, I}] = Copy;
   }
 
   void visit(Instruction &Access, const Fork *Skipped) {
@@ -269,6 +272,7 @@ private:
   BasicBlock *Failed;
   Value *Last;
   ValueToValueMapTy Copies;
+  DenseMap<std::pair<const Fork *, const Value *>, Value *> Ahead;
   DenseMap<const BasicBlock *, BasicBlock *> Ends;
   /// For each track: the bytes that the first iteration has touched, and its steepest steps.
   struct Variables {

@@ -137,7 +137,7 @@ bool finishScouting(Draft &D, const Itinerary &Route, ArrayRef<WeakVH> Hoisted) 
       I->eraseFromParent();
   D.require(Passes, Passes->getNextNode());
   D.tidy();
-
+  // The scout has also shown that no store changes what the guard has loaded.
   D.RestsOnDoubt = D.PathIsDoubtful = false;
   return true;
 }
@@ -174,9 +174,9 @@ Obstacle scoutAhead(Draft &D) {
   return Refusal{"Dependence", "its iterations differ too much for one to speak for all"};
 }
 
-bool isIndependent(const Draft &D) {
+bool storesToFixedAddress(const Draft &D) {
   Aliasing Aliases(D);
-  return none_of(D.body(), [&](Instruction *I) {
+  return any_of(D.body(), [&](Instruction *I) {
     return any_of(accessesOf(*I), [&](const Access &A) {
       return A.Writes && !Aliases.isPrivate(A) && D.loop().isLoopInvariant(A.Pointer);
     });

@@ -20,8 +20,10 @@ bool mayRepayScout(const Loop &L, ScalarEvolution &SE);
 
 /// Removes from the draft the ways out of its loop, and those on which a scout would be lost. The
 /// guard then requires that no iteration takes one, and that no two touch the same memory, except
-/// at fixed addresses. Those the caller must move to registers, and confirm with isIndependent().
+/// at fixed addresses. Those the caller must move to registers.
 Obstacle scoutAhead(Draft &D);
-bool isIndependent(const Draft &D);
+
+/// Whether a store to such an address is left.
+bool storesToFixedAddress(const Draft &D);
 
 } // namespace weft

@@ -246,7 +246,6 @@ Obstacle planLoop(Loop &L, const Profiles &Inner, const Options &Choices,
     return adopt(std::move(Copy), Choices, Scans, Scouted);
   });
   // Unless the scout pays, the first obstacle is the one for the remark.
-
   if (!IsPlanned ||
       (!(Why && Choices.Force) && Scouted.Gain < MinGainOfScout * std::max(Result.Gain, 1.0)))
     return Why;

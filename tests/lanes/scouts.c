@@ -55,6 +55,36 @@ FILTER(doubles, double, double)
 // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs on {{.*}} one iteration is scouted ahead
 FILTER(bytes, unsigned char, float)
 
+KERNEL void narrow(int n, int channels, const int *offset, const float *in, float *out) {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs on {{.*}} one iteration is scouted ahead
+  for (int x = 0; x < n; x++)
+    for (int c = 0; c < channels; c++) {
+      if (offset[c] == 9)
+        puts("nine");
+      float sum = 0;
+      for (int k = 0; k < n; k++)
+        sum += in[(x + k) * channels + c];
+      out[x * channels + offset[c]] = sum;
+    }
+}
+
+// An address whose computation uses each step twice takes no longer to compile for that.
+#define MIX h ^= h >> 7, h *= 2654435761u;
+KERNEL void hashed(long n, long channels, const float *in, float *out) {
+  // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs on {{.*}} one iteration is scouted ahead
+  for (long x = 0; x < n; x++)
+    for (long c = 0; c < channels; c++) {
+      float sum = 0;
+      for (long k = 0; k < n; k++)
+        sum += in[x + k] * c;
+      if (sum > 0) {
+        unsigned h = c;
+        MIX MIX MIX MIX MIX MIX MIX MIX MIX MIX MIX MIX MIX MIX MIX MIX
+        out[x * channels + (h & (channels - 1))] = sum;
+      }
+    }
+}
+
 // The tally need not exist unless something is counted.
 KERNEL void count(int n, const float *a, unsigned *tally) {
   // CHECK-DAG: :[[@LINE+1]]:{{.*}} runs on {{.*}} each lane keeps a part of
@@ -80,5 +110,8 @@ PLAIN int main(void) {
     count(n, a, before_fence(0));
     FILL(a, REAL());
     count(n, a, &tally), SHOW(tally);
+    static float out[N];
+    hashed(n / 4, 4, a, out), SHOW(out);
+    narrow(n / 6, 3, (const int[]){2, 0, pick(1, 3)}, a, out), SHOW(out);
   }
 }
