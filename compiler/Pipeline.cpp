@@ -15,6 +15,7 @@
 #include "sites/Stays.h"
 #include "sites/Waits.h"
 #include "source/Names.h"
+#include "support/Duplicates.h"
 #include "support/Inferences.h"
 #include "support/Linkage.h"
 #include "support/Processor.h"
@@ -225,7 +226,10 @@ public:
       Profiler->finish();
     dispatchVersions();
     settleVotes(M);
-    removeLeftovers(M, SmallPtrSet<Function *, 32>(from_range, Functions), Analyses);
+    const SmallPtrSet<Function *, 32> Original(from_range, Functions);
+    mergeDuplicates(filter_to_vector(make_pointer_range(M),
+                                     [&](Function *F) { return !Original.contains(F); }));
+    removeLeftovers(M, Original, Analyses);
     if (Choices.When == Options::Step::BeforeLink)
       keepRecordInCode(M);
   }

@@ -14,6 +14,7 @@
 #include "survey/Survey.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -120,6 +121,15 @@ struct WideMasks : PassInfoMixin<WideMasks> {
   }
 };
 
+/// Locations that nobody else wants would only slow the back end down.
+struct DropLocations : PassInfoMixin<DropLocations> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
+    if (Record::current() && Record::current()->OwnsLocations)
+      StripDebugInfo(M);
+    return PreservedAnalyses::all();
+  }
+};
+
 struct PrepareSurvey : PassInfoMixin<PrepareSurvey> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
     prepareSurvey(M);
@@ -200,6 +210,8 @@ void registerPasses(PassBuilder &Builder) {
       [](ModulePassManager &Passes, OptimizationLevel /*Level*/, ThinOrFullLTOPhase Phase) {
         if (Phase == ThinOrFullLTOPhase::None || Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
           Passes.addPass(createModuleToFunctionPassAdaptor(WideMasks()));
+        if (Phase == ThinOrFullLTOPhase::None)
+          Passes.addPass(DropLocations());
       });
   // Full LTO has no point for a module pass between its inliner and its vectorizer.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(

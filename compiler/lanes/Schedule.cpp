@@ -85,9 +85,8 @@ public:
   }
 
   /// What a schedule is charged for its code. Accesses that lanes make one by one are written out
-  /// for
-  /// each lane, and twice as long under a mask. The more work an iteration has, the more code it
-  /// may take.
+  /// for each lane, and twice as long under a mask. The more work an iteration has, the more code
+  /// it may take.
   [[nodiscard]] double bulk(unsigned Width, unsigned TailWidth) const {
     constexpr double FreeMoves = 64, MovesThatDouble = 400;
     const auto ByLane = count_if(S.Parallel->Groups, [](const auto &Entry) {

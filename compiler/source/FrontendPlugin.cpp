@@ -96,9 +96,11 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Options.setDebugInfo(AskedFor);
-    if (!Context.getDiagnostics().hasErrorOccurred())
-      recordDeclarations(Declarations, Context, Options, wantsRemarks(Options),
-                         Record::current().emplace());
+    if (Context.getDiagnostics().hasErrorOccurred())
+      return;
+    Record &Seen = Record::current().emplace();
+    Seen.OwnsLocations = AskedFor == llvm::codegenoptions::NoDebugInfo;
+    recordDeclarations(Declarations, Context, Options, wantsRemarks(Options), Seen);
   }
 
 private:

@@ -78,6 +78,8 @@ public:
 
   /// Whether some expression names a struct inside a union, which may be read as another type.
   bool UsesStructsInUnions = false;
+  /// Whether the code has debug locations only because Weft asked for them.
+  bool OwnsLocations = false;
 
 private:
   using Key = std::tuple<unsigned, unsigned, unsigned>;

@@ -7,6 +7,9 @@ namespace weft {
 static std::optional<bool> evaluate(ScalarEvolution &SE, const Condition::Comparison &C) {
   // Offsets do not wrap, so their difference decides where the operands alone do not.
   const SCEV *Difference = SE.getMinusSCEV(C.Left, C.Right);
+  // Most are between unrelated pointers, and the search for a proof is slow.
+  if (SE.getSignedRange(Difference).isFullSet())
+    return std::nullopt;
   return SE.evaluatePredicate(C.Predicate, Difference, SE.getZero(Difference->getType()));
 }
 
