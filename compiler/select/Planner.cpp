@@ -70,8 +70,12 @@ Baseline baselineOf(const Draft &D, const Plan &P, double Original, size_t Tests
   for (const PHINode &Phi : D.loop().getHeader()->phis())
     if (&Phi != D.Index && !is_contained(P.Parallel.Carried, &Phi))
       Latency = std::max(Latency, recurrenceLatency(Phi, D.loops(), Often));
+  double Ordered = costOnHost(P.Before) + costOnHost(P.After);
+  // Guesses about inner loops may come out lower in a stage, but only work on lanes is saved.
+  if (Ordered > 0 && !D.loop().isInnermost())
+    Ordered = std::max(Ordered, Original - costOnHost(P.Parallel));
   return {Original,
-          costOnHost(P.Before) + costOnHost(P.After),
+          Ordered,
           Latency,
           (PerTest * static_cast<double>(Tests)) +
               (D.IsScouted ? IterationsPerScout * Original : 0),
