@@ -31,7 +31,7 @@ def contenders_for(source: Path, options: argparse.Namespace, folder: Path) -> l
     """Weft comes last."""
     weft = [options.weft / "weftc++", *options.flags.split(), source]
     twin: list[str | Path] = ["clang-22", "-O3", "-march=native", twin_of(source)]
-    twin.append("-l:libOpenCL.so.1")
+    twin += [f"-I{WORKLOADS}", "-l:libOpenCL.so.1"]
     peers = [Contender("off", [*weft, UNCONSOLIDATED], folder)]
     if rival_of(source) == OPENCL:
         runtimes = options.icd or [("opencl", "/etc/OpenCL/vendors")]
