@@ -30,9 +30,35 @@ LoopProfile profileOf(const Loop &L) {
   return {};
 }
 
+/// The most that `S` is if nothing wraps, from the constants that its minima and maxima lead to.
+/// That finds the size of a block in `min(start + size, n) - start`.
+static double likelyMostOf(const SCEV *S, ScalarEvolution &SE, unsigned Depth = 3) {
+  constexpr double Unbounded = std::numeric_limits<double>::infinity();
+  auto AsInt = [&](const SCEV *Part) {
+    return SE.getTruncateOrSignExtend(Part, Type::getInt32Ty(SE.getContext()));
+  };
+  S = AsInt(S);
+  if (const auto *Fixed = dyn_cast<SCEVConstant>(S))
+    return static_cast<double>(Fixed->getAPInt().getSExtValue());
+  for (const SCEV *Term : isa<SCEVAddExpr>(S) ? S->operands() : ArrayRef(S)) {
+    const SCEV *Bare = isa<SCEVIntegralCastExpr>(Term) ? Term->operands().front() : Term;
+    if (Depth == 0 || !isa<SCEVMinMaxExpr>(Bare) || Bare->getType()->isPointerTy())
+      continue;
+    const SCEV *Rest = SE.getMinusSCEV(S, Term);
+    const auto Cases = map_to_vector(Bare->operands(), [&](const SCEV *Case) {
+      return likelyMostOf(SE.getAddExpr(Rest, AsInt(Case)), SE, Depth - 1);
+    });
+    return isa<SCEVSMinExpr, SCEVUMinExpr>(Bare) ? *min_element(Cases) : *max_element(Cases);
+  }
+  return Unbounded;
+}
+
 double estimateTrips(const Loop &L, ScalarEvolution &SE, double IfUnknown) {
   if (const unsigned Exact = SE.getSmallConstantTripCount(&L))
     return Exact;
+  if (const SCEV *Last = SE.getBackedgeTakenCount(&L); !isa<SCEVCouldNotCompute>(Last))
+    if (const double Block = likelyMostOf(Last, SE); Block > 0)
+      IfUnknown = std::min(IfUnknown, Block + 1);
   const unsigned Most = SE.getSmallConstantMaxTripCount(&L);
   return Most == 0 ? IfUnknown : std::min<double>(Most, IfUnknown);
 }
