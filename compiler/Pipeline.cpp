@@ -224,11 +224,12 @@ public:
     refine();
     if (Profiler)
       Profiler->finish();
-    dispatchVersions();
-    settleVotes(M);
     const SmallPtrSet<Function *, 32> Original(from_range, Functions);
+    // The versions of the user's functions come later, and so keep their names.
     mergeDuplicates(filter_to_vector(make_pointer_range(M),
                                      [&](Function *F) { return !Original.contains(F); }));
+    dispatchVersions();
+    settleVotes(M);
     removeLeftovers(M, Original, Analyses);
     if (Choices.When == Options::Step::BeforeLink)
       keepRecordInCode(M);

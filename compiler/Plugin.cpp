@@ -124,7 +124,7 @@ struct WideMasks : PassInfoMixin<WideMasks> {
 /// Locations that nobody else wants would only slow the back end down.
 struct DropLocations : PassInfoMixin<DropLocations> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
-    if (Record::current() && Record::current()->OwnsLocations)
+    if (Record::current() && Record::current()->OwnsLocations && M.debug_compile_units().empty())
       StripDebugInfo(M);
     return PreservedAnalyses::all();
   }

@@ -187,7 +187,10 @@ Value *emitLimitsTest(ScalarEvolution &SE, ArrayRef<const SCEV *> Limits, Instru
   Value *Passes = Builder.getTrue();
   for (const SCEV *Limit : Limits) {
     const SCEV *Most = SE.getConstant(Limit->getType(), Bounds::MaxTrustedLimit);
-    Passes = Builder.CreateAnd(expandTest(SE, CmpInst::ICMP_ULE, Limit, Most, Before), Passes);
+    Value *Holds = expandTest(SE, CmpInst::ICMP_ULE, Limit, Most, Before);
+    // The limit of an access that is never made may be poison, and must not hide another's failure.
+    Passes =
+        Builder.CreateAnd(isa<ConstantInt>(Holds) ? Holds : Builder.CreateFreeze(Holds), Passes);
   }
   return Passes;
 }

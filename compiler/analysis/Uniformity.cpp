@@ -10,7 +10,8 @@ static bool isRepeatable(const Instruction &I) {
     return Load->isSimple();
   if (isa<PHINode>(I) || I.isIntDivRem() || I.isTerminator())
     return true;
-  // Each copy may settle poison its own way, which only a branch that does not matter can stand.
+  // Each copy may freeze poison to its own value. LLVM freezes a condition to branch on it early,
+  // and then either way is right.
   if (isa<FreezeInst>(I))
     return I.getType()->isIntegerTy(1);
   if (isa<CallBase>(I) && !Machine::computesInline(cast<CallBase>(I)))

@@ -32,7 +32,7 @@ public:
   /// The loads and stores in the loop whose addresses are ramps.
   MapVector<Instruction *, Ramp> Addresses;
   /// What must hold for them to be right.
-  Value *Premise;
+  Value *Premise = nullptr;
   std::vector<Track> Tracks;
   /// Also for loads that were hoisted into the guard. An access that can meet no store has none.
   MapVector<Instruction *, unsigned> TrackOf;

@@ -71,7 +71,8 @@ Baseline baselineOf(const Draft &D, const Plan &P, double Original, size_t Tests
     if (&Phi != D.Index && !is_contained(P.Parallel.Carried, &Phi))
       Latency = std::max(Latency, recurrenceLatency(Phi, D.loops(), Often));
   double Ordered = costOnHost(P.Before) + costOnHost(P.After);
-  // Guesses about inner loops may come out lower in a stage, but only work on lanes is saved.
+  // The same inner loop may be guessed to run less often in a stage than in the original. That is
+  // no gain: only the work that moves to lanes can be saved.
   if (Ordered > 0 && !D.loop().isInnermost())
     Ordered = std::max(Ordered, Original - costOnHost(P.Parallel));
   return {Original,

@@ -14,6 +14,13 @@ namespace {
 class Pairing {
 public:
   bool match(const Instruction &I, const Instruction &J) {
+    // As an operand, such as the id of a type, a node may stand for something outside the function.
+    for (const auto [A, B] : zip(I.operand_values(), J.operand_values()))
+      if (const auto *Node = dyn_cast<MetadataAsValue>(A);
+          Node && !(isa<NoAliasScopeDeclInst>(I)
+                        ? match(Node->getMetadata(), cast<MetadataAsValue>(B)->getMetadata())
+                        : A == B))
+        return false;
     SmallVector<std::pair<unsigned, MDNode *>> Left, Right;
     I.getAllMetadataOtherThanDebugLoc(Left);
     J.getAllMetadataOtherThanDebugLoc(Right);
@@ -46,7 +53,8 @@ private:
 /// a walk in depth.
 bool areSame(const Function &A, const Function &B) {
   GlobalNumberState Numbers;
-  if (A.getFunctionType() != B.getFunctionType() ||
+  // The linker may drop one group of sections and keep another.
+  if (A.getComdat() != B.getComdat() || A.getFunctionType() != B.getFunctionType() ||
       FunctionComparator(&A, &B, &Numbers).compare() != 0)
     return false;
   Pairing Notes;

@@ -44,14 +44,15 @@ is_debian_12() {
 # Fails if installing the given packages would remove others. Only another version of libomp may go,
 # since Debian keeps one at a time.
 check_removals() {
-  local package
+  local plan package
+  plan=$(apt-get install --simulate --no-install-recommends "$@") || return
   while read -r package; do
-    if [[ $package != libomp* ]]; then
+    if [[ ! $package =~ ^libomp5?(-[0-9]+)?(-dev)?(:.*)?$ ]]; then
       echo "Installing $* would remove $package. Install them yourself, then run this again" >&2
       return 1
     fi
     echo "Replacing $package, since Debian keeps one version of libomp at a time" >&2
-  done < <(apt-get install --simulate --no-install-recommends "$@" | awk '$1 == "Remv" { print $2 }')
+  done < <(awk '$1 == "Remv" || $1 == "Purg" { print $2 }' <<<"$plan")
 }
 
 # Installs those of the given packages that are missing, on Debian 12. Elsewhere it names them
