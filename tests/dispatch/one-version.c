@@ -1,5 +1,6 @@
 // Functions that a copy with AVX2 could not stand in for. Their runners still use it.
-// RUN: %weftcc -O2 -fopenmp -Wno-psabi -c %s -o %t.o
+// With lines for a debugger, each function keeps a runner of its own.
+// RUN: %weftcc -O2 -fopenmp -Wno-psabi -gline-tables-only -c %s -o %t.o
 // RUN: %wide-functions | FileCheck %s --implicit-check-not='<'
 // RUN: %same-as-clang %s -Wno-psabi
 // RUN: %weftcc -O2 -fopenmp -Wno-psabi %s -o %t && %t > %t.out
