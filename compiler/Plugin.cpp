@@ -3,6 +3,7 @@
 #include "Pipeline.h"
 #include "consolidate/Merge.h"
 #include "cuda/Lowering.h"
+#include "lanes/ByteShuffles.h"
 #include "lanes/WideMasks.h"
 #include "link/Deferral.h"
 #include "prepare/Votes.h"
@@ -121,6 +122,14 @@ struct WideMasks : PassInfoMixin<WideMasks> {
   }
 };
 
+struct ByteShuffles : PassInfoMixin<ByteShuffles> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*Analyses*/) {
+    if (isMadeByWeft(F))
+      fenceByteShuffles(F);
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
 /// Locations that nobody else wants would only slow the back end down.
 struct DropLocations : PassInfoMixin<DropLocations> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) {
@@ -208,11 +217,16 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerOptimizerEarlyEPCallback(addAfterInlining);
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel /*Level*/, ThinOrFullLTOPhase Phase) {
-        if (Phase == ThinOrFullLTOPhase::None || Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
+        if (Phase == ThinOrFullLTOPhase::None || Phase == ThinOrFullLTOPhase::ThinLTOPostLink) {
           Passes.addPass(createModuleToFunctionPassAdaptor(WideMasks()));
+          Passes.addPass(createModuleToFunctionPassAdaptor(ByteShuffles()));
+        }
         if (Phase == ThinOrFullLTOPhase::None)
           Passes.addPass(DropLocations());
       });
+  Builder.registerFullLinkTimeOptimizationLastEPCallback([](ModulePassManager &Passes, auto) {
+    Passes.addPass(createModuleToFunctionPassAdaptor(ByteShuffles()));
+  });
   // Full LTO has no point for a module pass between its inliner and its vectorizer.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level) {

@@ -109,7 +109,7 @@ private:
     // it out again without its mask. A vector that fills no register gets a mask of its own.
     const bool MayBeFolded = E.Lanes.Target.HasMaskRegisters &&
                              E.Lanes.function().getDataLayout().getTypeSizeInBits(Ty) >= 128;
-    return MayBeFolded ? fenced(Loaded) : Loaded;
+    return MayBeFolded ? fenced(Builder, Loaded) : Loaded;
   }
 
   void store(Value *Data, Value *Address, Value *Under) {
@@ -321,7 +321,7 @@ private:
     };
     SmallVector<Value *> Registers;
     for (unsigned Number = 0; Number < Fields; ++Number)
-      Registers.push_back(fenced(joined({Piece(Number), Piece(Fields + Number)})));
+      Registers.push_back(fenced(Builder, joined({Piece(Number), Piece(Fields + Number)})));
     if (Fields == Half) {
       const SmallVector<Value *> Columns = transposeSquares(Builder, Registers);
       return map_to_vector(G.Members,
@@ -356,7 +356,7 @@ private:
             Builder.CreateShuffleVector(Whole, ArrayRef(Picks).slice(Number * Count, Count));
     }
     for (Value *&Register : Registers)
-      Register = fenced(Register);
+      Register = fenced(Builder, Register);
     for (unsigned Piece = 0; Piece < 2 * Fields; Piece += 2) {
       SmallVector<int, 16> Picks = createSequentialMask(Piece / Fields * Half, Half, 0);
       append_range(Picks, createSequentialMask(Count + ((Piece + 1) / Fields * Half), Half, 0));
@@ -364,20 +364,6 @@ private:
                                         Picks),
             offsetBy(Address, Piece * Half), Mask);
     }
-  }
-
-  /// Keeps the back end from merging what is on either side, such as two shuffles into one that
-  /// crosses halves.
-  Value *fenced(Value *Register) {
-    Type *Own = Register->getType();
-    if (Own->isPtrOrPtrVectorTy())
-      return Builder.CreateIntToPtr(fenced(reinterpret(Builder, Register, Builder.getInt64Ty())),
-                                    Own);
-    Type *Real = Own->getScalarSizeInBits() == 64
-                     ? widen(Builder.getDoubleTy(), widthOf(Register))
-                     : widen(Builder.getFloatTy(), Own->getPrimitiveSizeInBits() / 32);
-    return Builder.CreateBitCast(
-        Builder.CreateArithmeticFence(Builder.CreateBitCast(Register, Real), Real), Own);
   }
 
   void rows() {

@@ -119,6 +119,18 @@ SmallVector<Value *> transposeSquares(IRBuilder<> &Builder, ArrayRef<Value *> Ve
   return Current;
 }
 
+Value *fenced(IRBuilder<> &Builder, Value *Register) {
+  Type *Own = Register->getType();
+  if (Own->isPtrOrPtrVectorTy())
+    return Builder.CreateIntToPtr(
+        fenced(Builder, reinterpret(Builder, Register, Builder.getInt64Ty())), Own);
+  Type *Real = Own->getScalarSizeInBits() == 64
+                   ? widen(Builder.getDoubleTy(), widthOf(Register))
+                   : widen(Builder.getFloatTy(), Own->getPrimitiveSizeInBits() / 32);
+  return Builder.CreateBitCast(
+      Builder.CreateArithmeticFence(Builder.CreateBitCast(Register, Real), Real), Own);
+}
+
 Value *reinterpret(IRBuilder<> &Builder, Value *Vector, Type *Element) {
   const unsigned Width = widthOf(Vector);
   if (Vector->getType()->getScalarType() == Element)

@@ -37,4 +37,8 @@ SmallVector<Value *> transposeSquares(IRBuilder<> &Builder, ArrayRef<Value *> Ve
 /// Converts between vectors of one element size, such as pointers and integers.
 Value *reinterpret(IRBuilder<> &Builder, Value *Vector, Type *Element);
 
+/// Keeps the back end from merging what is on either side, such as two shuffles into one that
+/// crosses halves.
+Value *fenced(IRBuilder<> &Builder, Value *Register);
+
 } // namespace weft
