@@ -18,6 +18,7 @@
 #include "support/Duplicates.h"
 #include "support/Inferences.h"
 #include "support/Linkage.h"
+#include "support/LlvmFlags.h"
 #include "support/Processor.h"
 #include "support/Scratch.h"
 #include "support/Suspects.h"
@@ -299,6 +300,10 @@ bool forgetGlobals(Module &M, ModuleAnalysisManager &Analyses) {
 PreservedAnalyses Pipeline::run(Module &M, ModuleAnalysisManager &Analyses) const {
   ModuleRun Run(M, Wanted, Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
   const bool Changes = Run.plan();
+  // LLVM 22's SLP vectorizer can put a use before its definition when it pads a sum with zeros to
+  // match its neighbours, as it likes to in the tests of a guard.
+  if (Changes || Wanted.When == Options::Step::AtLink)
+    presetLlvmFlag("slp-copyable-elements", "false");
   const bool KnewGlobals = Changes && forgetGlobals(M, Analyses);
   Run.transform();
   if (Changes)

@@ -8,11 +8,11 @@
 #include "cuda/Primitives.h"
 #include "cuda/Simplify.h"
 #include "cuda/Tables.h"
+#include "support/LlvmFlags.h"
 
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IRReader/IRReader.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace weft::cuda {
@@ -20,11 +20,7 @@ namespace {
 
 /// LLVM 22 splits a wide masked access into parts of unknown size, and makes a part whose mask is
 /// constant a plain access. Its x86 pass against store-forwarding stalls crashes on a copy of that.
-void avoidBackEndCrash() {
-  cl::Option *Off = cl::getRegisteredOptions().lookup("x86-disable-avoid-SFB");
-  if (Off && Off->getNumOccurrences() == 0)
-    Off->addOccurrence(0, Off->ArgStr, "true");
-}
+void avoidBackEndCrash() { presetLlvmFlag("x86-disable-avoid-SFB", "true"); }
 
 } // namespace
 
