@@ -103,13 +103,7 @@ private:
     for (const Stream &Each : P.Streams)
       Inputs.insert(Each.Front);
     Result.Inputs.assign(Inputs.begin(), Inputs.end());
-    SmallVector<Type *> Types{Builder.getInt64Ty()};
-    for (const PHINode *Phi : Result.Carried)
-      Types.push_back(Phi->getType());
-    Type *Returned = StructType::get(Builder.getContext(), Types);
-    for (const Value *Input : Inputs)
-      Types.push_back(Input->getType());
-    Code = std::make_unique<Scratch>(FunctionType::get(Returned, Types, false),
+    Code = std::make_unique<Scratch>(typeOf(Result, Builder.getContext()),
                                      D.Where.Header->getParent()->getName() + ".weft", D.function(),
                                      D.analyses());
     Code->function().addFnAttr(Attribute::NoInline);

@@ -15,4 +15,7 @@ struct Runner {
   SmallVector<Value *> Inputs;
 };
 
+/// The type that the runner's code must have.
+FunctionType *typeOf(const Runner &R, LLVMContext &Context);
+
 } // namespace weft

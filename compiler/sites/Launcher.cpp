@@ -79,13 +79,7 @@ private:
       for_each(std::array{E.Low, E.High}, Need);
     Result.Inputs.assign(Inputs.begin(), Inputs.end());
 
-    SmallVector<Type *> Types{Word};
-    for (const PHINode *Phi : Result.Carried)
-      Types.push_back(Phi->getType());
-    Type *Returned = StructType::get(Builder.getContext(), Types);
-    for (const Value *Input : Inputs)
-      Types.push_back(Input->getType());
-    Code = std::make_unique<Scratch>(FunctionType::get(Returned, Types, false),
+    Code = std::make_unique<Scratch>(typeOf(Result, Builder.getContext()),
                                      D.Where.Header->getParent()->getName() + ".launch",
                                      D.function(), D.analyses());
     Code->function().addFnAttr(Attribute::NoInline);
