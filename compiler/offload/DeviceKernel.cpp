@@ -12,7 +12,6 @@
 #include "offload/Addresses.h"
 #include "offload/DeviceMath.h"
 #include "offload/Partials.h"
-#include "support/ErrnoMarks.h"
 #include "support/Repeat.h"
 
 #include "llvm/IR/DebugInfo.h"
@@ -34,15 +33,6 @@ auto addressConstants(Instruction &I) {
                            [](const Use &U) { return isa<GlobalValue, ConstantExpr>(U); });
 }
 
-/// A device tells which codes came up but not in what order, so with two the host must find out.
-bool mayFailInTwoWays(const Draft &D, const Kernel &K) {
-  return any_of(instructions(K.function()), isErrnoStore) &&
-         any_of(instructions(D.function()), [](const Instruction &I) {
-           const Function *Libm = isa<CallBase>(I) ? checkedFunction(cast<CallBase>(I)) : nullptr;
-           return Libm && Libm->getName().rtrim('f') != "fmod";
-         });
-}
-
 Obstacle screenKernel(const Kernel &K) {
   for (const Argument &Parameter : K.function().args())
     if (!fitsInWord(*Parameter.getType()))
@@ -52,8 +42,9 @@ Obstacle screenKernel(const Kernel &K) {
 
 class Lowering {
 public:
-  Lowering(const Draft &D, const Kernel &K, const Collapse &Points, DeviceKernel &Result)
-      : D(D), K(K), Points(Points), Result(Result), Builder(D.function().getContext()) {}
+  Lowering(const Kernel &K, Function &Source, const Collapse &Points, DeviceKernel &Result)
+      : K(K), Source(Source), Points(Points), Result(Result), Analyses(K.Code->analyses()),
+        Builder(Source.getContext()) {}
 
   Obstacle run(const Options &Choices) {
     if (Obstacle Why = screenAccesses(K.function(), Result.Asks.Flags))
@@ -67,11 +58,11 @@ public:
       return Refusal{"TooLarge", "it takes more arrays and values than a device's kernel can"};
     emitBody();
     Result.Math = spellOutMath(F, Memory.Control, Tables);
-    if (!Result.Math.empty())
-      D.analyses().invalidate(F, PreservedAnalyses::none());
-    if (!Result.Math.empty() || mayFailInTwoWays(D, K))
+    if (!Result.Math.empty()) {
+      Code->changed();
       Result.Asks.Needs |= abi::NeedsUndo;
-    if (Obstacle Why = settleArithmetic(F, *D.Where.Header->getParent(), D.analyses(), Result.Asks))
+    }
+    if (Obstacle Why = settleArithmetic(F, Source, Analyses, Result.Asks))
       return Why;
     if (Obstacle Why = screenKernel(K))
       return Why;
@@ -132,7 +123,7 @@ private:
       Types.append({Buffer, Word});
     Types.append(Result.Scalars.size(), Word);
     Code = std::make_unique<Scratch>(FunctionType::get(Builder.getVoidTy(), Types, false),
-                                     "weft.device", D.function(), D.analyses());
+                                     "weft.device", K.function(), Analyses);
   }
 
   void emitBody() {
@@ -233,10 +224,11 @@ private:
     return Result.OpenCL.empty() && Result.Ptx.empty() ? Result.Lacks : std::nullopt;
   }
 
-  const Draft &D;
   const Kernel &K;
+  Function &Source;
   const Collapse &Points;
   DeviceKernel &Result;
+  FunctionAnalysisManager &Analyses;
   IRBuilder<> Builder;
   std::unique_ptr<Scratch> Code;
   Windows Memory{};
@@ -247,9 +239,9 @@ private:
 
 } // namespace
 
-Obstacle lowerForDevices(const Draft &D, const Kernel &K, const Collapse &Points,
+Obstacle lowerForDevices(const Kernel &K, Function &Source, const Collapse &Points,
                          const Options &Choices, DeviceKernel &Result) {
-  return Lowering(D, K, Points, Result).run(Choices);
+  return Lowering(K, Source, Points, Result).run(Choices);
 }
 
 } // namespace weft

@@ -24,7 +24,8 @@ struct DeviceKernel {
 };
 
 /// Fills in `Result`, whose extents are set. `K` has been collapsed, and is not changed.
-Obstacle lowerForDevices(const Draft &D, const Kernel &K, const Collapse &Points,
+/// `Source` is the user's function, whose arithmetic the kernel must repeat.
+Obstacle lowerForDevices(const Kernel &K, Function &Source, const Collapse &Points,
                          const Options &Choices, DeviceKernel &Result);
 
 } // namespace weft

@@ -5,6 +5,7 @@
 #include "offload/HostPart.h"
 #include "plan/Guard.h"
 #include "reshape/Cycles.h"
+#include "support/ErrnoMarks.h"
 #include "support/LoopHints.h"
 #include "support/Processor.h"
 
@@ -96,6 +97,15 @@ void guard(Offload &O, const Study &S, ArrayRef<Condition> Tests) {
   }
 }
 
+/// A device tells which codes came up but not in what order, so with two the host must find out.
+bool mayFailInTwoWays(const Draft &D, const Kernel &K) {
+  return any_of(instructions(K.function()), isErrnoStore) &&
+         any_of(instructions(D.function()), [](const Instruction &I) {
+           const Function *Libm = isa<CallBase>(I) ? checkedFunction(cast<CallBase>(I)) : nullptr;
+           return Libm && Libm->getName().rtrim('f') != "fmod";
+         });
+}
+
 Obstacle planDraft(const Options &Choices, LanesPlanner PutOnLanes, Offload &O) {
   Draft &D = *O.Copy;
   O.Cycles = scalarCost(D.function(), D.loops(), &D.loop(), InnerLoops::ByClang);
@@ -136,7 +146,10 @@ Obstacle planDraft(const Options &Choices, LanesPlanner PutOnLanes, Offload &O) 
   if (!applyCollapse(P.Parallel, O.Points.Extents.size()))
     return Refusal{"NothingToDo", "a loop inside it computes nothing that is used"};
   O.Code.Extents = findExtents(S, O.Points, P.Parallel);
-  if (Obstacle Why = lowerForDevices(D, P.Parallel, O.Points, Choices, O.Code))
+  if (mayFailInTwoWays(D, P.Parallel))
+    O.Code.Asks.Needs |= abi::NeedsUndo;
+  if (Obstacle Why =
+          lowerForDevices(P.Parallel, *D.Where.Header->getParent(), O.Points, Choices, O.Code))
     return Why;
   // Fewer points would not fill a GPU. A forced build is a test, whose loops are short.
   if (mayRunInStrips(O))
