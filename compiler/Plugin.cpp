@@ -3,7 +3,7 @@
 #include "Pipeline.h"
 #include "consolidate/Merge.h"
 #include "cuda/Lowering.h"
-#include "lanes/ByteShuffles.h"
+#include "lanes/Fences.h"
 #include "lanes/WideMasks.h"
 #include "link/Deferral.h"
 #include "prepare/Votes.h"
@@ -11,6 +11,7 @@
 #include "source/Directives.h"
 #include "source/Print.h"
 #include "source/Record.h"
+#include "support/EarlyUses.h"
 #include "support/Scratch.h"
 #include "survey/Survey.h"
 
@@ -122,10 +123,10 @@ struct WideMasks : PassInfoMixin<WideMasks> {
   }
 };
 
-struct ByteShuffles : PassInfoMixin<ByteShuffles> {
+struct Fences : PassInfoMixin<Fences> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*Analyses*/) {
     if (isMadeByWeft(F))
-      fenceByteShuffles(F);
+      fenceForBackEnd(F);
     return PreservedAnalyses::allInSet<CFGAnalyses>();
   }
 };
@@ -198,6 +199,14 @@ void registerSurvey(PassBuilder &Builder) {
       });
 }
 
+/// No extension point lies between the SLP vectorizer and the next pass that needs valid code.
+void mendAfterSlp(PassInstrumentationCallbacks &Callbacks) {
+  Callbacks.registerAfterPassCallback([](StringRef Pass, Any Unit, const PreservedAnalyses &Kept) {
+    if (Pass == "SLPVectorizerPass" && !Kept.areAllPreserved())
+      mendEarlyUses(*const_cast<Function *>(any_cast<const Function *>(Unit)));
+  });
+}
+
 void registerPasses(PassBuilder &Builder) {
   if (Survey)
     return registerSurvey(Builder);
@@ -213,19 +222,21 @@ void registerPasses(PassBuilder &Builder) {
     if (!Offload.empty())
       Passes.addPass(ReserveNames());
   });
+  if (PassInstrumentationCallbacks *Callbacks = Builder.getPassInstrumentationCallbacks())
+    mendAfterSlp(*Callbacks);
   // This point is in every compile step, and in the link step of ThinLTO.
   Builder.registerOptimizerEarlyEPCallback(addAfterInlining);
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel /*Level*/, ThinOrFullLTOPhase Phase) {
-        if (Phase == ThinOrFullLTOPhase::None || Phase == ThinOrFullLTOPhase::ThinLTOPostLink) {
+        if (Phase == ThinOrFullLTOPhase::None || Phase == ThinOrFullLTOPhase::ThinLTOPostLink)
           Passes.addPass(createModuleToFunctionPassAdaptor(WideMasks()));
-          Passes.addPass(createModuleToFunctionPassAdaptor(ByteShuffles()));
-        }
+        // Also before a link, which may be made without Weft.
+        Passes.addPass(createModuleToFunctionPassAdaptor(Fences()));
         if (Phase == ThinOrFullLTOPhase::None)
           Passes.addPass(DropLocations());
       });
   Builder.registerFullLinkTimeOptimizationLastEPCallback([](ModulePassManager &Passes, auto) {
-    Passes.addPass(createModuleToFunctionPassAdaptor(ByteShuffles()));
+    Passes.addPass(createModuleToFunctionPassAdaptor(Fences()));
   });
   // Full LTO has no point for a module pass between its inliner and its vectorizer.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
