@@ -43,8 +43,7 @@ Obstacle screenKernel(const Kernel &K) {
 class Lowering {
 public:
   Lowering(const Kernel &K, Function &Source, const Collapse &Points, DeviceKernel &Result)
-      : K(K), Source(Source), Points(Points), Result(Result), Analyses(K.Code->analyses()),
-        Builder(Source.getContext()) {}
+      : K(K), Source(Source), Points(Points), Result(Result), Builder(Source.getContext()) {}
 
   Obstacle run(const Options &Choices) {
     if (Obstacle Why = screenAccesses(K.function(), Result.Asks.Flags))
@@ -62,7 +61,7 @@ public:
       Code->changed();
       Result.Asks.Needs |= abi::NeedsUndo;
     }
-    if (Obstacle Why = settleArithmetic(F, Source, Analyses, Result.Asks))
+    if (Obstacle Why = settleArithmetic(F, Source, Code->analyses(), Result.Asks))
       return Why;
     if (Obstacle Why = screenKernel(K))
       return Why;
@@ -123,7 +122,7 @@ private:
       Types.append({Buffer, Word});
     Types.append(Result.Scalars.size(), Word);
     Code = std::make_unique<Scratch>(FunctionType::get(Builder.getVoidTy(), Types, false),
-                                     "weft.device", K.function(), Analyses);
+                                     "weft.device", K.function(), K.Code->analyses());
   }
 
   void emitBody() {
@@ -228,7 +227,6 @@ private:
   Function &Source;
   const Collapse &Points;
   DeviceKernel &Result;
-  FunctionAnalysisManager &Analyses;
   IRBuilder<> Builder;
   std::unique_ptr<Scratch> Code;
   Windows Memory{};
