@@ -134,8 +134,15 @@ public:
   Door Entrance;
 };
 
-/// Each opens its driver and lists the devices, or none if the driver is missing. Call it once.
-std::vector<std::unique_ptr<Device>> openOpenCL();
-std::vector<std::unique_ptr<Device>> openCuda();
+using OwnedDevices = std::vector<std::unique_ptr<Device>>;
+
+// Each opens its driver and appends the devices. It throws DeviceError if the driver is missing or
+// fails. Call it once, within loadDriver().
+namespace opencl {
+void listDevices(OwnedDevices &Devices);
+} // namespace opencl
+namespace cuda {
+void listDevices(OwnedDevices &Devices);
+} // namespace cuda
 
 } // namespace weft::runtime

@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "Settings.h"
+#include "device/HostState.h"
 #include "device/Topology.h"
 #include "node/Affinity.h"
 
@@ -17,7 +18,16 @@ using DeviceList = std::vector<Device *>;
 
 std::atomic<bool> AreOpen, AreRenounced;
 
-const DeviceList &keepForever(std::vector<std::unique_ptr<Device>> Devices) {
+/// The devices that `List` finds before any failure. They are never destroyed.
+const DeviceList &openDriver(const std::string &Name, void (&List)(OwnedDevices &)) {
+  OwnedDevices Devices;
+  loadDriver([&] {
+    try {
+      List(Devices);
+    } catch (const DeviceError &Error) {
+      explain("no " + Name + ": " + Error.what());
+    }
+  });
   DeviceList &Kept = *new DeviceList;
   for (std::unique_ptr<Device> &Each : Devices)
     Kept.push_back(Each.release());
@@ -25,12 +35,12 @@ const DeviceList &keepForever(std::vector<std::unique_ptr<Device>> Devices) {
 }
 
 const DeviceList &cudaDevices() {
-  static const DeviceList &List = keepForever(openCuda());
+  static const DeviceList &List = openDriver("CUDA", cuda::listDevices);
   return List;
 }
 
 const DeviceList &openCLDevices() {
-  static const DeviceList &List = keepForever(openOpenCL());
+  static const DeviceList &List = openDriver("OpenCL", opencl::listDevices);
   return List;
 }
 

@@ -5,12 +5,10 @@
 #include <mutex>
 #include <unistd.h>
 
-#include "Settings.h"
 #include "device/Cache.h"
 #include "device/cuda/Queue.h"
 
-namespace weft::runtime {
-namespace cuda {
+namespace weft::runtime::cuda {
 namespace {
 
 constexpr uint32_t Nvidia = 0x10de;
@@ -194,7 +192,9 @@ void askForConnections() {
   std::atomic_ref(environ).store(Longer.data());
 }
 
-void listDevices(std::vector<std::unique_ptr<Device>> &Devices) {
+} // namespace
+
+void listDevices(OwnedDevices &Devices) {
   loadApi();
   askForConnections();
   check("cuInit", Cu.Init(0));
@@ -207,19 +207,4 @@ void listDevices(std::vector<std::unique_ptr<Device>> &Devices) {
   }
 }
 
-} // namespace
-} // namespace cuda
-
-std::vector<std::unique_ptr<Device>> openCuda() {
-  std::vector<std::unique_ptr<Device>> Devices;
-  loadDriver([&] {
-    try {
-      cuda::listDevices(Devices);
-    } catch (const DeviceError &Error) {
-      explain(std::string("no CUDA: ") + Error.what());
-    }
-  });
-  return Devices;
-}
-
-} // namespace weft::runtime
+} // namespace weft::runtime::cuda

@@ -7,8 +7,7 @@
 #include "device/Cache.h"
 #include "device/opencl/Queue.h"
 
-namespace weft::runtime {
-namespace opencl {
+namespace weft::runtime::opencl {
 namespace {
 
 template <class Number> Number property(cl_device_id Id, cl_device_info Name) {
@@ -267,26 +266,13 @@ private:
   Context Home;
 };
 
-void listDevices(std::vector<std::unique_ptr<Device>> &Devices) {
+} // namespace
+
+void listDevices(OwnedDevices &Devices) {
   loadApi();
   for (cl_platform_id Platform : listOf<cl_platform_id>(Cl.GetPlatformIDs))
     for (cl_device_id Id : listOf<cl_device_id>(Cl.GetDeviceIDs, Platform, CL_DEVICE_TYPE_ALL))
       Devices.push_back(std::make_unique<OpenCLDevice>(Platform, Id, Devices.size()));
 }
 
-} // namespace
-} // namespace opencl
-
-std::vector<std::unique_ptr<Device>> openOpenCL() {
-  std::vector<std::unique_ptr<Device>> Devices;
-  loadDriver([&] {
-    try {
-      opencl::listDevices(Devices);
-    } catch (const DeviceError &Error) {
-      explain(std::string("no OpenCL: ") + Error.what());
-    }
-  });
-  return Devices;
-}
-
-} // namespace weft::runtime
+} // namespace weft::runtime::opencl
