@@ -10,22 +10,26 @@ public:
   /// Returns whether all the operands of `User` are now there before it.
   bool mend(Instruction &User) {
     return all_of(User.operands(), [&](Use &Operand) {
-      return Dominators.dominates(Operand.get(), Operand) || computeAgain(Operand);
+      return !isa<Instruction>(Operand) || Dominators.dominates(Operand.get(), Operand) ||
+             computeAgain(Operand);
     });
   }
 
 private:
   bool computeAgain(Use &Operand) {
     auto *Late = cast<Instruction>(Operand);
-    auto *Before = cast<Instruction>(Operand.getUser());
     if (isa<FreezeInst>(Late) || Late->mayReadFromMemory() || !isSafeToSpeculativelyExecute(Late) ||
         !Begun.insert(Late))
       return false;
-    if (auto *Phi = dyn_cast<PHINode>(Before))
-      Before = Phi->getIncomingBlock(Operand)->getTerminator();
     Instruction *Copy = Late->clone();
-    Copy->insertBefore(Before->getIterator());
-    Operand = Copy;
+    if (auto *Phi = dyn_cast<PHINode>(Operand.getUser())) {
+      BasicBlock *From = Phi->getIncomingBlock(Operand);
+      Copy->insertBefore(From->getTerminator()->getIterator());
+      Phi->setIncomingValueForBlock(From, Copy);
+    } else {
+      Copy->insertBefore(cast<Instruction>(Operand.getUser())->getIterator());
+      Operand = Copy;
+    }
     const bool Mended = mend(*Copy);
     Begun.pop_back();
     return Mended;
@@ -43,7 +47,8 @@ void mendEarlyUses(Function &F) {
   for (Instruction &I : instructions(F))
     if (!Uses.mend(I))
       reportFatalUsageError("LLVM's SLP vectorizer made invalid code of " + F.getName() +
-                            "; build with -fno-slp-vectorize");
+                            "; compile with -fno-slp-vectorize, or under LTO link with "
+                            "-Wl,-mllvm,-vectorize-slp=false");
 }
 
 } // namespace weft
