@@ -125,8 +125,7 @@ struct WideMasks : PassInfoMixin<WideMasks> {
 
 struct Fences : PassInfoMixin<Fences> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager & /*Analyses*/) {
-    if (isMadeByWeft(F))
-      fenceForBackEnd(F);
+    fenceForBackEnd(F);
     return PreservedAnalyses::allInSet<CFGAnalyses>();
   }
 };

@@ -1,12 +1,15 @@
 #include "lanes/Fences.h"
 
 #include "support/Processor.h"
+#include "support/Scratch.h"
 #include "support/Vectors.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 
 namespace weft {
 namespace {
+
+constexpr unsigned MaskOfStore = 2;
 
 bool movesManyBytes(const ShuffleVectorInst &Shuffle) {
   constexpr unsigned RegisterBytes = 64;
@@ -39,12 +42,9 @@ void fenceMaskedStore(Instruction &Store) {
     return;
   IRBuilder<> Builder(&Store);
   // A fence takes whole words.
-  if (const unsigned Padding = alignTo(Width, 32 / Bits) - Width) {
-    Value *Padded = Builder.CreateShuffleVector(Data, createSequentialMask(0, Width, Padding));
-    Store.setOperand(0, lanesOf(Builder, fenced(Builder, Padded), 0, Width));
-  } else {
-    Store.setOperand(0, fenced(Builder, Data));
-  }
+  if (const unsigned Padding = alignTo(Width, 32 / Bits) - Width)
+    Data = Builder.CreateShuffleVector(Data, createSequentialMask(0, Width, Padding));
+  Store.setOperand(0, lanesOf(Builder, fenced(Builder, Data), 0, Width));
 }
 
 } // namespace
@@ -52,12 +52,14 @@ void fenceMaskedStore(Instruction &Store) {
 void fenceForBackEnd(Function &F) {
   if (!hasX86Feature(F, "avx512f"))
     return;
-  const bool HasByteShuffles = hasX86Feature(F, "avx512bw");
+  const bool IsOurs = isMadeByWeft(F);
+  const bool FencesShuffles = IsOurs && hasX86Feature(F, "avx512bw");
   for (Instruction &I : instructions(F))
-    if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I); Shuffle && HasByteShuffles)
+    if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I); Shuffle && FencesShuffles)
       fenceShuffle(*Shuffle);
     else if (auto *Call = dyn_cast<IntrinsicInst>(&I);
-             Call && Call->getIntrinsicID() == Intrinsic::masked_store)
+             Call && Call->getIntrinsicID() == Intrinsic::masked_store &&
+             (IsOurs || isa<Constant>(Call->getArgOperand(MaskOfStore))))
       fenceMaskedStore(I);
 }
 

@@ -1,8 +1,12 @@
 // Among the ranges of many tables, LLVM 22's SLP vectorizer uses a sum before it has made it. A link
 // with LTO verifies its result.
-// RUN: %weftcc -O3 -flto=thin -fuse-ld=lld --weft-force -fPIC -shared %s -lm -o %t.so
-// RUN: %clang %t.so -o %t && %t > %t.out
-// RUN: %clang %s -lm -o %t.plain && %t.plain | diff - %t.out
+// RUN: %weftcc -O3 -flto=thin --weft-force -Rpass=weft -fPIC -c %s -o %t.o 2>&1 | FileCheck %s
+// CHECK: remark: {{.*}}lanes
+// RUN: %clang %s -lm -o %t.plain && %t.plain > %t.out
+// RUN: for flags in -flto=thin "-flto=thin -fuse-ld=bfd" -fuse-ld=lld; do \
+// RUN:   %weftcc -O3 $flags -shared %t.o -lm -o %t.so && \
+// RUN:   %clang %t.so -o %t && %t | diff - %t.out || exit 1; \
+// RUN: done
 // RUN: %same-as-clang %s
 #include "../lanes/Inputs/check.h"
 

@@ -1,5 +1,7 @@
 // Where the gaps between stores leave one lane in a register, LLVM 22's back end for AVX-512 may
 // store it at the size that it had before it was narrowed.
+// RUN: %weftcc -O2 --weft-force -Rpass=weft -c %s -o %t.o 2>&1 | FileCheck %s
+// CHECK-COUNT-12: remark: {{.*}}lanes
 // RUN: %same-as-clang %s
 // RUN: %same-as-clang %s --weft-width=2
 // RUN: %same-as-clang %s --weft-width=4

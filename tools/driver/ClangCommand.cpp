@@ -3,6 +3,7 @@
 
 #include "ClangCommand.h"
 
+#include "LinkInputs.h"
 #include "Toolchain.h"
 
 namespace fs = std::filesystem;
@@ -45,25 +46,48 @@ static Arguments openMPRuntimeFlags(const Invocation &Call, const fs::path &Clan
   return {"-L" + clangLibraryFolder(Clang).string(), "-l" + Call.OpenMPRuntime.substr(3)};
 }
 
+static bool optimizesElfAtLink(const Invocation &Call) {
+  const LinkRequest &Link = Call.Link;
+  // lld takes bitcode without being told to.
+  return Link.links() && Link.makesElf() &&
+         (Link.asksForLto() || (Link.namesLld() && linksBitcode(Call.Expanded)));
+}
+
+/// Makes Clang link with lld, and lld behave as GNU ld does.
+static Arguments lldFlags() {
+  Arguments Flags = {"-fuse-ld=lld"};
+  // GNU ld searches these folders by itself, after those that Clang names. Under --gc-sections it
+  // keeps the sections that are reached through `__start_` and `__stop_` symbols.
+  for (const char *Word : {"-L/usr/local/lib/x86_64-linux-gnu", "-L/usr/local/lib64",
+                           "-L/usr/local/lib", "-znostart-stop-gc"})
+    append(Flags, {"-Xlinker", Word});
+  return Flags;
+}
+
+namespace {
+
+/// What goes before the user's arguments, which can override it, and what goes after them.
+struct LinkFlags {
+  Arguments Defaults, Last;
+};
+
+} // namespace
+
 /// Under LTO, loops that call other files wait for the link, and only lld can load a plugin there.
 /// A flag for the linker counts as an input, so it must not be added where there is none.
-static Arguments linkerFlags(const LinkRequest &Link, const fs::path &Driver,
-                             const fs::path &Clang) {
-  if (!Link.optimizesAtLink())
+static LinkFlags ltoFlags(const Invocation &Call, const fs::path &Driver, const fs::path &Clang) {
+  if (!optimizesElfAtLink(Call))
     return {};
   Arguments Flags = {"-Xlinker", "--load-pass-plugin=" + findPlugin(Driver).string()};
-  if (Link.namesLld())
-    return Flags;
+  if (Call.Link.namesLld())
+    return {{}, Flags};
   std::error_code Ignored;
-  if (!Link.suitsAnyLinker() ||
+  if (!Call.Link.suitsAnyLinker() ||
       !fs::exists(clangLibraryFolder(Clang).parent_path() / "bin/ld.lld", Ignored))
-    return {};
-  Flags.emplace_back("-fuse-ld=lld");
-  // GNU ld searches these by itself, after the folders that Clang names.
-  for (const char *Folder :
-       {"-L/usr/local/lib/x86_64-linux-gnu", "-L/usr/local/lib64", "-L/usr/local/lib"})
-    Flags.insert(Flags.end(), {"-Xlinker", Folder});
-  return Flags;
+    // Without the plugin, nothing mends what LLVM 22's SLP vectorizer can do to a guard.
+    return {{"-Xlinker", "-plugin-opt=-vectorize-slp=false"}, {}};
+  append(Flags, lldFlags());
+  return {{}, Flags};
 }
 
 Command buildClangCommand(const Invocation &Call, const fs::path &Driver, bool Cxx) {
@@ -79,8 +103,9 @@ Command buildClangCommand(const Invocation &Call, const fs::path &Driver, bool C
   if (!Call.Weft.Off && !Call.RunsInnerTool) {
     appendQuietly(C, pluginFlags(Call.Weft, Driver));
     Libraries = openMPRuntimeFlags(Call, Clang);
-    const Arguments Linking = linkerFlags(Call.Link, Driver, Clang);
-    Libraries.insert(Libraries.end(), Linking.begin(), Linking.end());
+    const LinkFlags Lto = ltoFlags(Call, Driver, Clang);
+    appendQuietly(C, Lto.Defaults);
+    append(Libraries, Lto.Last);
   }
 
   // Libraries belong after the objects that need them, but no flag can follow a `--`.

@@ -48,4 +48,9 @@ bool linksObjectWith(std::string_view Mark, const Arguments &Line) {
   return false;
 }
 
+bool linksBitcode(const Arguments &Line) {
+  constexpr std::string_view StartOfBitcode = "BC\xc0\xde\x35\x14";
+  return linksObjectWith(StartOfBitcode, Line);
+}
+
 } // namespace weft::driver

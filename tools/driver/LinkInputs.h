@@ -10,6 +10,9 @@ namespace weft::driver {
 /// Whether one that \p Line names, by its path or by `-L` and `-l`, holds the bytes \p Mark.
 bool linksObjectWith(std::string_view Mark, const Arguments &Line);
 
+/// Whether one of them was compiled with `-flto`.
+bool linksBitcode(const Arguments &Line);
+
 } // namespace weft::driver
 
 #endif

@@ -3,6 +3,8 @@
 #include "Config.h"
 #include "Words.h"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <ranges>
 #include <utility>
@@ -27,7 +29,9 @@ static bool isLinkInput(std::string_view Argument) {
 
 void LinkRequest::note(std::string_view Argument) {
   const std::string_view Value = Argument.substr(Argument.find('=') + 1);
-  if (isOneOf(Argument, {"-flto", "-fno-lto"}) || Argument.starts_with("-flto="))
+  if (std::exchange(ExpectsTarget, Argument == "-target") || Argument.starts_with("--target="))
+    Target = Value;
+  else if (isOneOf(Argument, {"-flto", "-fno-lto"}) || Argument.starts_with("-flto="))
     UsesLto = Argument != "-fno-lto";
   else if (Argument.starts_with("-fuse-ld="))
     Linker = Value;
@@ -38,9 +42,9 @@ void LinkRequest::note(std::string_view Argument) {
       noteLinkerWord(std::string_view(Word.begin(), Word.end()));
   else if (stopsBeforeLink(Argument))
     StopsEarly = true;
-  else if (isOneOf(Argument, {"-r", "-z", "-target"}) ||
-           startsWithOneOf(Argument, {"-B", "-T", "--prefix", "--target", "--sysroot", "--config",
-                                      "--for-linker"}))
+  else if (isOneOf(Argument, {"-r", "-z"}) ||
+           startsWithOneOf(Argument,
+                           {"-B", "-T", "--prefix", "--sysroot", "--config", "--for-linker"}))
     IsUnusual = true;
   else
     HasInputs |= isLinkInput(Argument);
@@ -58,9 +62,16 @@ void LinkRequest::noteLinkerWord(std::string_view Word) {
     ExpectsValue = Name == Word;
   else if (!isOneOf(Name, {"-as-needed", "-no-as-needed", "-start-group", "-end-group",
                            "-whole-archive", "-no-whole-archive", "-no-undefined", "-build-id",
-                           "-export-dynamic", "-hash-style", "-Bstatic", "-Bdynamic", "-O1", "-z",
-                           "relro", "now", "defs", "noexecstack"}))
+                           "-export-dynamic", "-gc-sections", "-hash-style", "-Bstatic",
+                           "-Bdynamic", "-O1", "-z", "relro", "now", "defs", "noexecstack"}))
     IsUnusual = true;
+}
+
+bool LinkRequest::makesElf() const {
+  return Target.empty() ||
+         std::ranges::any_of(std::array{"linux", "bsd", "elf", "eabi"}, [&](const char *Part) {
+           return Target.find(Part) != std::string::npos;
+         });
 }
 
 bool LinkRequest::namesLld() const {

@@ -16,12 +16,13 @@ public:
   void noteLinkerWord(std::string_view Word);
 
   [[nodiscard]] bool links() const { return HasInputs && !StopsEarly; }
-  /// Whether Clang will link, with LTO.
-  [[nodiscard]] bool optimizesAtLink() const { return UsesLto && links(); }
+  [[nodiscard]] bool asksForLto() const { return UsesLto; }
+  /// False also for a target that is not known to use ELF.
+  [[nodiscard]] bool makesElf() const;
   [[nodiscard]] bool namesLld() const;
   /// Whether the command names no linker, and asks for nothing that lld might take differently.
   [[nodiscard]] bool suitsAnyLinker() const {
-    return Linker.empty() && LinkerPath.empty() && !IsUnusual;
+    return Linker.empty() && LinkerPath.empty() && Target.empty() && !IsUnusual;
   }
 
 private:
@@ -31,8 +32,10 @@ private:
   bool IsUnusual = false;
   /// Whether the linker's next word is the value of an option.
   bool ExpectsValue = false;
-  /// The values of `-fuse-ld=` and `--ld-path=`.
-  std::string Linker, LinkerPath;
+  /// Whether the last argument was `-target`.
+  bool ExpectsTarget = false;
+  /// The values of `-fuse-ld=`, `--ld-path=` and `--target=`.
+  std::string Linker, LinkerPath, Target;
 };
 
 } // namespace weft::driver
