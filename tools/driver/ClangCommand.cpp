@@ -6,6 +6,8 @@
 #include "LinkInputs.h"
 #include "Toolchain.h"
 
+#include <cstdlib>
+
 namespace fs = std::filesystem;
 
 namespace weft::driver {
@@ -46,18 +48,19 @@ static Arguments openMPRuntimeFlags(const Invocation &Call, const fs::path &Clan
   return {"-L" + clangLibraryFolder(Clang).string(), "-l" + Call.OpenMPRuntime.substr(3)};
 }
 
-static bool optimizesElfAtLink(const Invocation &Call) {
-  const LinkRequest &Link = Call.Link;
-  // lld takes bitcode without being told to.
-  return Link.links() && Link.makesElf() &&
-         (Link.asksForLto() || (Link.namesLld() && linksBitcode(Call.Expanded)));
+/// Whether lld can stand in for GNU ld. It ignores `LD_RUN_PATH`, and leaves `.ctors` and `.dtors`
+/// where nothing runs them.
+static bool suitsLld(const Invocation &Call) {
+  return Call.Link.suitsAnyLinker() && !std::getenv("LD_RUN_PATH") &&
+         !linksOldConstructors(Call.Expanded);
 }
 
-/// Makes Clang link with lld, and lld behave as GNU ld does.
+/// Makes Clang link with lld, with some of GNU ld's defaults.
 static Arguments lldFlags() {
   Arguments Flags = {"-fuse-ld=lld"};
   // GNU ld searches these folders by itself, after those that Clang names. Under --gc-sections it
-  // keeps the sections that are reached through `__start_` and `__stop_` symbols.
+  // keeps the sections that `__start_` and `__stop_` symbols reach. It also allows relocations in
+  // code, but -znotext would mark every program as having some.
   for (const char *Word : {"-L/usr/local/lib/x86_64-linux-gnu", "-L/usr/local/lib64",
                            "-L/usr/local/lib", "-znostart-stop-gc"})
     append(Flags, {"-Xlinker", Word});
@@ -76,14 +79,17 @@ struct LinkFlags {
 /// Under LTO, loops that call other files wait for the link, and only lld can load a plugin there.
 /// A flag for the linker counts as an input, so it must not be added where there is none.
 static LinkFlags ltoFlags(const Invocation &Call, const fs::path &Driver, const fs::path &Clang) {
-  if (!optimizesElfAtLink(Call))
+  if (!Call.Link.links() || !Call.Link.targetsLinux())
     return {};
+  const fs::path Lld = clangLibraryFolder(Clang).parent_path() / "bin/ld.lld";
   Arguments Flags = {"-Xlinker", "--load-pass-plugin=" + findPlugin(Driver).string()};
-  if (Call.Link.namesLld())
+  // lld takes bitcode without -flto too, and opens the plugin only if it meets some.
+  if (Call.Link.names(Lld))
     return {{}, Flags};
+  if (!Call.Link.asksForLto())
+    return {};
   std::error_code Ignored;
-  if (!Call.Link.suitsAnyLinker() ||
-      !fs::exists(clangLibraryFolder(Clang).parent_path() / "bin/ld.lld", Ignored))
+  if (!fs::exists(Lld, Ignored) || !suitsLld(Call))
     // Without the plugin, nothing mends what LLVM 22's SLP vectorizer can do to a guard.
     return {{"-Xlinker", "-plugin-opt=-vectorize-slp=false"}, {}};
   append(Flags, lldFlags());

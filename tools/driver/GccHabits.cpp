@@ -184,10 +184,11 @@ Arguments inClangsWords(const Arguments &Line, const fs::path &Driver) {
 }
 
 Arguments fromGcc(const Arguments &Line, const fs::path &Driver, bool Cxx) {
+  constexpr std::string_view StartOfBitcode = "BC\xc0\xde\x35\x14";
   const Arguments Given = inClangsWords(expanded(Line), Driver);
   Arguments Made = leniency(Given, Cxx);
   // GCC links objects that were compiled with -flto without being told so again.
-  if (!has(Given, {"-flto", "-fno-lto"}) && linksBitcode(Given))
+  if (!has(Given, {"-flto", "-fno-lto"}) && linksObjectWith(StartOfBitcode, Given))
     Made.emplace_back("-flto");
   append(Made, Given);
   return Made;

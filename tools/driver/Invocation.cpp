@@ -10,32 +10,15 @@ namespace weft::driver {
 bool takesValue(std::string_view Flag) {
   bool Forwards = Flag.starts_with("-X") && Flag != "-X" &&
                   (Flag.find('=') == std::string_view::npos || Flag.starts_with("-Xopenmp-target"));
-  return Forwards || isOneOf(Flag, {"-D",
-                                    "-F",
-                                    "-I",
-                                    "-L",
-                                    "-MF",
-                                    "-MJ",
-                                    "-MQ",
-                                    "-MT",
-                                    "-U",
-                                    "-idirafter",
-                                    "-imacros",
-                                    "-include",
-                                    "-include-pch",
-                                    "-iprefix",
-                                    "-iquote",
-                                    "-isysroot",
-                                    "-isystem",
-                                    "-iwithprefix",
-                                    "-mllvm",
-                                    "-o",
-                                    "-resource-dir",
-                                    "-rpath",
-                                    "--for-linker",
-                                    "--output",
-                                    "--param",
-                                    "--serialize-diagnostics"});
+  return Forwards || isOneOf(Flag, {"-D",           "-F",       "-I",
+                                    "-L",           "-MF",      "-MJ",
+                                    "-MQ",          "-MT",      "-U",
+                                    "-idirafter",   "-imacros", "-include",
+                                    "-include-pch", "-iprefix", "-iquote",
+                                    "-isysroot",    "-isystem", "-iwithprefix",
+                                    "-mllvm",       "-o",       "-resource-dir",
+                                    "-rpath",       "--config", "--for-linker",
+                                    "--output",     "--param",  "--serialize-diagnostics"});
 }
 
 namespace {

@@ -48,9 +48,16 @@ bool linksObjectWith(std::string_view Mark, const Arguments &Line) {
   return false;
 }
 
-bool linksBitcode(const Arguments &Line) {
-  constexpr std::string_view StartOfBitcode = "BC\xc0\xde\x35\x14";
-  return linksObjectWith(StartOfBitcode, Line);
+bool linksOldConstructors(const Arguments &Line) {
+  for (const char *Section : {".ctors", ".dtors"}) {
+    if (linksObjectWith(Section, Line))
+      return true;
+    for (const fs::path File : Line)
+      if (isOneOf(File.extension().string(), {".c", ".cc", ".cpp", ".cxx", ".C", ".s", ".S"}) &&
+          hasMark(File, Section))
+        return true;
+  }
+  return false;
 }
 
 } // namespace weft::driver

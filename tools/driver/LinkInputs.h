@@ -10,8 +10,9 @@ namespace weft::driver {
 /// Whether one that \p Line names, by its path or by `-L` and `-l`, holds the bytes \p Mark.
 bool linksObjectWith(std::string_view Mark, const Arguments &Line);
 
-/// Whether one of them was compiled with `-flto`.
-bool linksBitcode(const Arguments &Line);
+/// Whether one of those, or a source that \p Line names, mentions the sections `.ctors` or
+/// `.dtors`.
+bool linksOldConstructors(const Arguments &Line);
 
 } // namespace weft::driver
 

@@ -3,8 +3,6 @@
 #include "Config.h"
 #include "Words.h"
 
-#include <algorithm>
-#include <array>
 #include <filesystem>
 #include <ranges>
 #include <utility>
@@ -29,8 +27,13 @@ static bool isLinkInput(std::string_view Argument) {
 
 void LinkRequest::note(std::string_view Argument) {
   const std::string_view Value = Argument.substr(Argument.find('=') + 1);
-  if (std::exchange(ExpectsTarget, Argument == "-target") || Argument.starts_with("--target="))
+  const std::string Flag = std::exchange(Pending, "");
+  if (isOneOf(Argument, {"-target", "-B"}))
+    Pending = Argument;
+  else if (Flag == "-target" || Argument.starts_with("--target="))
     Target = Value;
+  else if (Flag == "-B" || Argument.starts_with("-B"))
+    ToolFolders.emplace_back(Argument.substr(Flag.empty() ? 2 : 0));
   else if (isOneOf(Argument, {"-flto", "-fno-lto"}) || Argument.starts_with("-flto="))
     UsesLto = Argument != "-fno-lto";
   else if (Argument.starts_with("-fuse-ld="))
@@ -43,8 +46,7 @@ void LinkRequest::note(std::string_view Argument) {
   else if (stopsBeforeLink(Argument))
     StopsEarly = true;
   else if (isOneOf(Argument, {"-r", "-z"}) ||
-           startsWithOneOf(Argument,
-                           {"-B", "-T", "--prefix", "--sysroot", "--config", "--for-linker"}))
+           startsWithOneOf(Argument, {"-T", "--prefix", "--sysroot", "--config", "--for-linker"}))
     IsUnusual = true;
   else
     HasInputs |= isLinkInput(Argument);
@@ -67,18 +69,21 @@ void LinkRequest::noteLinkerWord(std::string_view Word) {
     IsUnusual = true;
 }
 
-bool LinkRequest::makesElf() const {
+bool LinkRequest::targetsLinux() const {
   return Target.empty() ||
-         std::ranges::any_of(std::array{"linux", "bsd", "elf", "eabi"}, [&](const char *Part) {
-           return Target.find(Part) != std::string::npos;
-         });
+         (Target.find("linux") != std::string::npos && !Target.starts_with("wasm"));
 }
 
-bool LinkRequest::namesLld() const {
-  std::string Name = std::filesystem::path(LinkerPath.empty() ? Linker : LinkerPath).filename();
-  if (Name.starts_with("ld."))
-    Name.erase(0, Name.find('.') + 1);
-  return Name == "lld" || Name == std::string("lld-") + ClangMajor;
+bool LinkRequest::names(const std::filesystem::path &Lld) const {
+  std::error_code Ignored;
+  const std::filesystem::path Named = LinkerPath.empty() ? "ld." + Linker : LinkerPath;
+  if (Named.has_parent_path())
+    return equivalent(LinkerPath.empty() ? Linker : LinkerPath, Lld, Ignored);
+  for (const std::filesystem::path &Folder : ToolFolders)
+    if (exists(Folder / Named, Ignored))
+      return equivalent(Folder / Named, Lld, Ignored);
+  return exists(Lld, Ignored) &&
+         (Named == "ld.lld" || Named == std::string("ld.lld-") + ClangMajor);
 }
 
 } // namespace weft::driver

@@ -3,8 +3,10 @@
 #ifndef WEFT_DRIVER_LINKREQUEST_H
 #define WEFT_DRIVER_LINKREQUEST_H
 
+#include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace weft::driver {
 
@@ -17,12 +19,14 @@ public:
 
   [[nodiscard]] bool links() const { return HasInputs && !StopsEarly; }
   [[nodiscard]] bool asksForLto() const { return UsesLto; }
-  /// False also for a target that is not known to use ELF.
-  [[nodiscard]] bool makesElf() const;
-  [[nodiscard]] bool namesLld() const;
+  [[nodiscard]] bool targetsLinux() const;
+  /// Whether the command names the linker \p Lld, which lies beside Clang. The plugin suits no
+  /// other.
+  [[nodiscard]] bool names(const std::filesystem::path &Lld) const;
   /// Whether the command names no linker, and asks for nothing that lld might take differently.
   [[nodiscard]] bool suitsAnyLinker() const {
-    return Linker.empty() && LinkerPath.empty() && Target.empty() && !IsUnusual;
+    return Linker.empty() && LinkerPath.empty() && Target.empty() && ToolFolders.empty() &&
+           !IsUnusual;
   }
 
 private:
@@ -32,10 +36,12 @@ private:
   bool IsUnusual = false;
   /// Whether the linker's next word is the value of an option.
   bool ExpectsValue = false;
-  /// Whether the last argument was `-target`.
-  bool ExpectsTarget = false;
+  /// The last argument, if it was `-target` or `-B`, whose value follows.
+  std::string Pending;
   /// The values of `-fuse-ld=`, `--ld-path=` and `--target=`.
   std::string Linker, LinkerPath, Target;
+  /// The values of `-B`, where Clang looks for the linker first.
+  std::vector<std::filesystem::path> ToolFolders;
 };
 
 } // namespace weft::driver
