@@ -79,7 +79,8 @@ struct LinkFlags {
 /// Under LTO, loops that call other files wait for the link, and only lld can load a plugin there.
 /// A flag for the linker counts as an input, so it must not be added where there is none.
 static LinkFlags ltoFlags(const Invocation &Call, const fs::path &Driver, const fs::path &Clang) {
-  if (!Call.Link.links() || !Call.Link.targetsLinux())
+  const bool IsPlain = !Call.Link.asksForLto() && Call.Link.suitsAnyLinker();
+  if (!Call.Link.links() || IsPlain || !Call.Link.targetsLinux())
     return {};
   const fs::path Lld = clangLibraryFolder(Clang).parent_path() / "bin/ld.lld";
   Arguments Flags = {"-Xlinker", "--load-pass-plugin=" + findPlugin(Driver).string()};

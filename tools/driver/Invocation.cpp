@@ -10,15 +10,35 @@ namespace weft::driver {
 bool takesValue(std::string_view Flag) {
   bool Forwards = Flag.starts_with("-X") && Flag != "-X" &&
                   (Flag.find('=') == std::string_view::npos || Flag.starts_with("-Xopenmp-target"));
-  return Forwards || isOneOf(Flag, {"-D",           "-F",       "-I",
-                                    "-L",           "-MF",      "-MJ",
-                                    "-MQ",          "-MT",      "-U",
-                                    "-idirafter",   "-imacros", "-include",
-                                    "-include-pch", "-iprefix", "-iquote",
-                                    "-isysroot",    "-isystem", "-iwithprefix",
-                                    "-mllvm",       "-o",       "-resource-dir",
-                                    "-rpath",       "--config", "--for-linker",
-                                    "--output",     "--param",  "--serialize-diagnostics"});
+  return Forwards || isOneOf(Flag, {"-B",
+                                    "-D",
+                                    "-F",
+                                    "-I",
+                                    "-L",
+                                    "-MF",
+                                    "-MJ",
+                                    "-MQ",
+                                    "-MT",
+                                    "-U",
+                                    "-idirafter",
+                                    "-imacros",
+                                    "-include",
+                                    "-include-pch",
+                                    "-iprefix",
+                                    "-iquote",
+                                    "-isysroot",
+                                    "-isystem",
+                                    "-iwithprefix",
+                                    "-mllvm",
+                                    "-o",
+                                    "-resource-dir",
+                                    "-rpath",
+                                    "-target",
+                                    "--config",
+                                    "--for-linker",
+                                    "--output",
+                                    "--param",
+                                    "--serialize-diagnostics"});
 }
 
 namespace {
@@ -40,17 +60,19 @@ private:
   bool classify(std::string_view Argument) {
     if (std::exchange(IsFirst, false))
       Result.RunsInnerTool = Argument.starts_with("-cc1");
-    if (std::exchange(IsForLinker, false))
-      Result.Link.noteLinkerWord(Argument);
-    if (std::exchange(IsValue, false) || Result.RunsInnerTool)
+    if (Result.RunsInnerTool)
       return true;
+    if (!Unfinished.empty()) {
+      Result.Link.noteValue(std::exchange(Unfinished, ""), Argument);
+      return true;
+    }
     Result.Link.note(Argument);
     if (Result.EndsWithInputs)
       return true;
     if (Result.Weft.accept(Argument))
       return false;
-    IsValue = takesValue(Argument);
-    IsForLinker = Argument == "-Xlinker";
+    if (takesValue(Argument))
+      Unfinished = Argument;
     noteClangFlag(Argument);
     return true;
   }
@@ -78,8 +100,8 @@ private:
   Invocation &Result;
   std::string ChosenRuntime = "libomp";
   bool IsFirst = true;
-  bool IsValue = false;
-  bool IsForLinker = false;
+  /// The last argument, if its value comes next.
+  std::string Unfinished;
 };
 
 } // namespace

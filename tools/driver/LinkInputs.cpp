@@ -26,6 +26,12 @@ static bool hasMark(const fs::path &File, std::string_view Mark) {
   return Found;
 }
 
+bool hasSourceSuffix(const std::string &Name) {
+  return isOneOf(fs::path(Name).extension().string(),
+                 {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".i", ".ii", ".s", ".S",
+                  ".ll", ".bc"});
+}
+
 bool linksObjectWith(std::string_view Mark, const Arguments &Line) {
   Arguments Folders, Libraries;
   for (size_t I = 0; I < Line.size(); ++I) {
@@ -52,9 +58,8 @@ bool linksOldConstructors(const Arguments &Line) {
   for (const char *Section : {".ctors", ".dtors"}) {
     if (linksObjectWith(Section, Line))
       return true;
-    for (const fs::path File : Line)
-      if (isOneOf(File.extension().string(), {".c", ".cc", ".cpp", ".cxx", ".C", ".s", ".S"}) &&
-          hasMark(File, Section))
+    for (const std::string &Word : Line)
+      if (hasSourceSuffix(Word) && hasMark(Word, Section))
         return true;
   }
   return false;

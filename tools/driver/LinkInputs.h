@@ -1,4 +1,4 @@
-// Looks into the objects and static libraries that a link reads.
+// Looks into the files that a link reads.
 
 #ifndef WEFT_DRIVER_LINKINPUTS_H
 #define WEFT_DRIVER_LINKINPUTS_H
@@ -7,7 +7,11 @@
 
 namespace weft::driver {
 
-/// Whether one that \p Line names, by its path or by `-L` and `-l`, holds the bytes \p Mark.
+/// Whether Clang compiles a file of this name, CUDA aside.
+bool hasSourceSuffix(const std::string &Name);
+
+/// Whether an object or static library that \p Line names, by its path or by `-L` and `-l`, holds
+/// the bytes \p Mark.
 bool linksObjectWith(std::string_view Mark, const Arguments &Line);
 
 /// Whether one of those, or a source that \p Line names, mentions the sections `.ctors` or

@@ -27,13 +27,10 @@ static bool isLinkInput(std::string_view Argument) {
 
 void LinkRequest::note(std::string_view Argument) {
   const std::string_view Value = Argument.substr(Argument.find('=') + 1);
-  const std::string Flag = std::exchange(Pending, "");
-  if (isOneOf(Argument, {"-target", "-B"}))
-    Pending = Argument;
-  else if (Flag == "-target" || Argument.starts_with("--target="))
+  if (Argument.starts_with("--target="))
     Target = Value;
-  else if (Flag == "-B" || Argument.starts_with("-B"))
-    ToolFolders.emplace_back(Argument.substr(Flag.empty() ? 2 : 0));
+  else if (Argument.starts_with("-B") && Argument != "-B")
+    ToolFolders.emplace_back(Argument.substr(2));
   else if (isOneOf(Argument, {"-flto", "-fno-lto"}) || Argument.starts_with("-flto="))
     UsesLto = Argument != "-fno-lto";
   else if (Argument.starts_with("-fuse-ld="))
@@ -50,6 +47,15 @@ void LinkRequest::note(std::string_view Argument) {
     IsUnusual = true;
   else
     HasInputs |= isLinkInput(Argument);
+}
+
+void LinkRequest::noteValue(std::string_view Flag, std::string_view Value) {
+  if (Flag == "-Xlinker")
+    noteLinkerWord(Value);
+  else if (Flag == "-target")
+    Target = Value;
+  else if (Flag == "-B")
+    ToolFolders.emplace_back(Value);
 }
 
 void LinkRequest::noteLinkerWord(std::string_view Word) {

@@ -14,8 +14,8 @@ class LinkRequest {
 public:
   /// \p Argument is an input or a flag, but not the value of the flag before it.
   void note(std::string_view Argument);
-  /// \p Word goes to the linker as it is.
-  void noteLinkerWord(std::string_view Word);
+  /// \p Value is the argument after \p Flag, and belongs to it.
+  void noteValue(std::string_view Flag, std::string_view Value);
 
   [[nodiscard]] bool links() const { return HasInputs && !StopsEarly; }
   [[nodiscard]] bool asksForLto() const { return UsesLto; }
@@ -30,14 +30,15 @@ public:
   }
 
 private:
+  /// \p Word goes to the linker as it is.
+  void noteLinkerWord(std::string_view Word);
+
   bool UsesLto = false;
   bool HasInputs = false;
   bool StopsEarly = false;
   bool IsUnusual = false;
   /// Whether the linker's next word is the value of an option.
   bool ExpectsValue = false;
-  /// The last argument, if it was `-target` or `-B`, whose value follows.
-  std::string Pending;
   /// The values of `-fuse-ld=`, `--ld-path=` and `--target=`.
   std::string Linker, LinkerPath, Target;
   /// The values of `-B`, where Clang looks for the linker first.

@@ -23,10 +23,8 @@ static bool isInput(std::string_view Word) { return Word == "-" || !Word.starts_
 
 /// How many words Clang's flag or input at the start of \p Line takes.
 static size_t lengthOf(Rest Line) {
-  return takesValue(Line[0]) || isOneOf(Line[0], {"-x", "-z", "-u", "-e", "-B", "-T", "-target",
-                                                  "--sysroot", "--config"})
-             ? 2
-             : 1;
+  return takesValue(Line[0]) || isOneOf(Line[0], {"-x", "-z", "-u", "-e", "-T", "--sysroot"}) ? 2
+                                                                                              : 1;
 }
 
 static void addInput(const std::string &Name, Request &Result) {
@@ -39,9 +37,7 @@ static void addInput(const std::string &Name, Request &Result) {
     Language.clear();
   else if (Language.empty() && isOneOf(Suffix, {".cu", ".c"}))
     Language = Suffix == ".c" ? "c" : "cuda";
-  const bool IsSource =
-      !Language.empty() || isOneOf(Suffix, {".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP",
-                                            ".i", ".ii", ".s", ".S", ".ll", ".bc"});
+  const bool IsSource = !Language.empty() || hasSourceSuffix(Name);
   Result.Items.push_back({IsSource ? Item::Source : Item::LinkInput, {Name}, Language});
 }
 
